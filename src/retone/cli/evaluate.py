@@ -1,0 +1,78 @@
+"""The `evaluate` command."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import retone
+from retone.cli.shared import Beam, Device, Paired, Strength
+from retone.errors import RetoneError, needs_extra
+
+
+def evaluate(
+    corpus: Annotated[Path, Argument(help="A folder with train/, test/ and perhaps references/.")],
+    model: Annotated[str | None, Option(help="A model to score.")] = None,
+    outputs: Annotated[
+        list[Path] | None, Option(help="A folder of <source>-to-<target>.txt to score.")
+    ] = None,
+    split: Annotated[str, Option(help="test or dev.")] = "test",
+    source_style: Annotated[
+        str | None, Option("--from", help="Score only directions from this style.")
+    ] = None,
+    to: Annotated[str | None, Option(help="Score only directions to this style.")] = None,
+    paired: Paired = False,
+    strength: Strength = 1.0,
+    beam: Beam = None,
+    judge: Annotated[str, Option(help="bert or textcnn.")] = "bert",
+    judge_model: Annotated[
+        str | None, Option(help="The hub id or folder that the bert judge starts from.")
+    ] = None,
+    perplexity: Annotated[bool, Option(help="Measure fluency, the slowest score.")] = True,
+    fluency_model: Annotated[
+        str | None, Option(help="The hub id or folder of the model that measures it.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page with samples.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print a list of rows, one a system.")] = False,
+    device: Device = "auto",
+) -> None:
+    """Score a model, or folders of outputs, on a corpus."""
+    if not model and not outputs:
+        raise RetoneError("There is nothing to score. Pass --model DIR or --outputs DIR.")
+    from retone.files.streams import whole_file
+
+    with needs_extra("train", "Evaluating"), ExitStack() as stack:
+        from retone.evaluation import evaluate as scoring
+        from retone.evaluation.report import footnotes, html_report, table
+
+        page = report and stack.enter_context(whole_file(report))
+        result = scoring.evaluate(
+            corpus,
+            retone.load(model, device) if model else None,
+            outputs or (),
+            split=split,
+            source_style=source_style,
+            to=to,
+            paired=paired,
+            strength=strength,
+            beam=beam,
+            judge=judge,
+            judge_model=judge_model,
+            perplexity=perplexity,
+            fluency_model=fluency_model,
+            device=device,
+        )
+        if page:
+            page.write_text(html_report(result, f"{corpus.resolve().name}, {split} split"), encoding="utf-8")
+    if as_json:
+        print(json.dumps(result.rows, ensure_ascii=False, indent=2))
+        return
+    lines = table(result.rows)
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    for name, *cells in lines:
+        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+    print("", *footnotes(result.rows), sep="\n")

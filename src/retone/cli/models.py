@@ -1,0 +1,83 @@
+"""Commands that make, extend and describe models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import retone
+from retone.cli.shared import Device, Paired, assignments
+from retone.console import note
+
+
+def train(
+    corpus: Annotated[
+        Path, Argument(help="A folder of <style>.txt, a folder with train/ and dev/, or a table.")
+    ],
+    out: Annotated[Path, Option(help="The folder to save the model in.")],
+    method: Annotated[str, Option(help="edit or whitening.")] = "edit",
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")
+    ] = None,
+    minutes: Annotated[float | None, Option(help="Fit the whole run into this time.")] = None,
+    seed: Annotated[int, Option(help="Without --minutes, the same seed gives the same model.")] = 0,
+    device: Device = "auto",
+    paired: Paired = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")
+    ] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
+    text: Annotated[str | None, Option(help="A table's text column.")] = None,
+    label: Annotated[str | None, Option(help="A table's label column.")] = None,
+    style: Annotated[
+        list[str] | None, Option(metavar="NAME=LABEL,...", help="A style and its labels.")
+    ] = None,
+    about: Annotated[str | None, Option(help="The data's source and terms, for the model card.")] = None,
+) -> None:
+    """Learn styles from example texts."""
+    try:
+        retone.train(
+            corpus,
+            out,
+            method=method,
+            settings=assignments("--set", settings),
+            minutes=minutes,
+            seed=seed,
+            device=device,
+            paired=paired,
+            resume=resume,
+            overwrite=overwrite,
+            text=text,
+            label=label,
+            style={name: labels.split(",") for name, labels in assignments("--style", style).items()},
+            about=about,
+        )
+    except KeyboardInterrupt:
+        note("\nStopped. To go on from the last checkpoint, repeat the command with --resume.")
+        raise Exit(130) from None
+
+
+def add_style(
+    model: Annotated[Path, Argument(help="The folder of a whitening model.")],
+    file: Annotated[Path, Argument(help="Examples of the new style, one a line.")],
+    name: Annotated[str | None, Option(help="The style's name. By default, the file's.")] = None,
+) -> None:
+    """Add a style to a whitening model, with no training."""
+    note(f"{model} now has the styles {', '.join(retone.add_style(model, file, name).styles)}.")
+
+
+def inspect(model: Annotated[str, Argument(help="A model's folder, or a built-in model's name.")]) -> None:
+    """Show a model's styles, settings and scores, and what it learnt."""
+    opened = retone.load(model)
+    config, training = opened.config, opened.config.training
+    sections = {
+        "Model": [f"method: {config.method}", f"language: {config.language}"],
+        "Styles": [f"{style}: {training['examples'][style]:,} examples" for style in config.styles],
+        "Training": [
+            f"{key}: {value}" for key, value in training.items() if key != "examples" and value is not None
+        ],
+        "Settings": [f"{key}: {value}" for key, value in config.settings.items()],
+        "Scores on dev": [f"{key}: {value}" for key, value in config.scores.items()],
+        **opened.method.describe(config.styles),
+    }
+    print("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items()))

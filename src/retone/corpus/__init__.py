@@ -1,0 +1,1 @@
+"""Reading corpora from folders, tables and Python values."""

@@ -1,0 +1,37 @@
+"""Text files, in whichever of the usual encodings they were saved."""
+
+import io
+from pathlib import Path
+
+import charset_normalizer
+
+from retone.errors import RetoneError
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+
+def detect_encoding(data: bytes, name: object) -> str:
+    best = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
+    if best is None:
+        raise RetoneError(f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8.")
+    return best.encoding
+
+
+def read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode(detect_encoding(data, path)).removeprefix("\ufeff")
+
+
+def read_lines(path: Path) -> list[str]:
+    """Every line, empty ones too. Unlike `splitlines`, only real line ends count, so parallel files stay so."""
+    return [line.removesuffix("\n") for line in io.StringIO(read_text(path), newline=None)]
+
+
+def read_style_folder(folder: Path) -> dict[str, list[str]]:
+    """The lines of each `<style>.txt`."""
+    files = [
+        file for file in folder.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith(".")
+    ]
+    return {file.stem: read_lines(file) for file in sorted(files)}

@@ -1,0 +1,86 @@
+"""From a labelled table to texts by style: which columns to use, and which labels make which style."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from retone.console import note
+from retone.corpus.tables import Table, cell_text, find_column, fold
+from retone.errors import RetoneError, unknown
+
+MAX_STYLES = 50
+StyleLabels = Mapping[str, Sequence[object] | str | int]
+
+
+def _label(cell: object) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(cell_text(cell)))
+
+
+def _is_text(cells: list[str]) -> bool:
+    """Varied and wordy, unlike ids, dates and labels."""
+    filled = [cell for cell in cells[:2_000] if cell.strip()]
+    wordy = sum(bool(re.search(r"[^\W\d]\W*\s+[^\W\d]|[\u4e00-\u9fff].{2}", cell)) for cell in filled)
+    return wordy > len(filled) / 2 and not _is_label(cells)
+
+
+def _is_label(cells: list[str]) -> bool:
+    filled = [_label(cell) for cell in cells if cell.strip()]
+    short = sum(map(len, filled)) <= 20 * len(filled)
+    return short and 2 <= len(set(filled)) <= min(MAX_STYLES, max(2, len(filled) // 4))
+
+
+def choose_column(table: Table, role: str, name: str | None, taken: int | None = None) -> int:
+    """The column named, or else the only one that can play the role of "text" or "label"."""
+    if name is not None:
+        return find_column(name, table.names)
+    others = [at for at in range(len(table.names)) if at != taken and any(table.column(at))]
+    fits = [at for at in others if (_is_text if role == "text" else _is_label)(table.column(at))]
+    if len(fits) == 1 or (role == "label" and len(others) == 1):
+        return (fits or others)[0]
+    paired = " If each column is a style, pass --paired." if role == "text" and fits else ""
+    raise RetoneError(
+        f"Cannot tell which column holds the {role}. Name it with --{role}. "
+        f"The columns are: {', '.join(table.names)}.{paired}"
+    )
+
+
+def texts_by_style(
+    table: Table, text: str | None, label: str | None, styles: StyleLabels | None
+) -> dict[str, list[str]]:
+    text_at = choose_column(table, "text", text)
+    label_at = choose_column(table, "label", label, taken=text_at)
+    labels = list(map(_label, table.column(label_at)))
+    if table.names[label_at] and _label(table.names[label_at]) in labels[:1] + labels[1::2]:
+        if labels.count(_label(table.names[label_at])) > len(labels) / 20:
+            raise RetoneError(
+                "The table has no header: its first row is an example. Add a row of column names."
+            )
+    found = sorted(set(labels) - {""})
+    style_of = _map_labels(styles, found) if styles else {label: label for label in found}
+    if len(style_of) > MAX_STYLES and not styles:
+        raise RetoneError(
+            f"Column {table.names[label_at]!r} has {len(found)} labels ({', '.join(found[:8])}, ...), and a model "
+            f"holds at most {MAX_STYLES} styles. Name another with --label, or group labels with --style."
+        )
+    texts: dict[str, list[str]] = {style: [] for style in style_of.values()}
+    skipped: Counter[str] = Counter()
+    for cell, name in zip(table.column(text_at), labels, strict=True):
+        if cell.strip() and name in style_of:
+            texts[style_of[name]].append(cell)
+        else:
+            skipped["no text" if not cell.strip() else f"the label {name!r}" if name else "no label"] += 1
+    note(f"Text from column {table.names[text_at]!r}, labels from {table.names[label_at]!r}.")
+    for reason, count in skipped.most_common():
+        note(f"Skipped {count:,} row{'s' * (count > 1)} with {reason}.")
+    return texts
+
+
+def _map_labels(styles: StyleLabels, found: list[str]) -> dict[str, str]:
+    style_of: dict[str, str] = {}
+    for style, labels in styles.items():
+        for label in map(_label, [labels] if isinstance(labels, str | int) else labels):
+            if label not in found:
+                raise unknown("label", label, found[:MAX_STYLES])
+            if style_of.setdefault(label, style) != style:
+                raise RetoneError(f"The label {label!r} is given to both {style_of[label]!r} and {style!r}.")
+    return style_of

@@ -1,0 +1,76 @@
+"""What a method is given, and what it gives back. A method sees sentences as words, and nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from retone.detector import Detector
+from retone.text.lexicon import Lexicon
+from retone.text.tokens import Words
+
+
+class Settings(BaseModel):
+    """What `--set` can change. Each method extends this."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    learns_from_pairs: ClassVar[bool] = False
+
+    max_words: int | None = Field(None, ge=4, le=128)
+
+    def word_limit(self, language: str) -> int:
+        """The longest sentence that the method takes whole. Longer ones go by clauses."""
+        return self.max_words or {"en": 20, "zh": 20}[language]
+
+
+@dataclass
+class Examples:
+    """Sentences and clauses for each style."""
+
+    sentences: list[list[Words]]
+    parallel: list[list[str]] = field(default_factory=list)  # With --paired: each style's whole lines.
+
+
+@dataclass
+class TrainingData:
+    styles: list[str]
+    train: Examples
+    dev: Examples
+    detector: Detector
+    lexicon: Lexicon
+
+    @property
+    def language(self) -> str:
+        return self.lexicon.languages[0]
+
+
+class Sentence(NamedTuple):
+    words: Words
+    style: int
+    names: frozenset[str] = frozenset()  # Words that their capitals show to be names.
+
+
+class Candidate(NamedTuple):
+    words: Words
+    confidence: float | None = None  # None leaves it to the detector.
+
+
+@dataclass(frozen=True)
+class Search:
+    strength: float = 1.0
+    beam: int | None = None  # None is the method's own default.
+    alternatives: int = 1
+
+
+class Method(Protocol):
+    """A trained method, ready to rewrite."""
+
+    min_confidence: float  # The default for --min-confidence.
+
+    def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
+        """Rewrites of each sentence, the best first."""
+
+    def describe(self, styles: list[str]) -> dict[str, list[str]]:
+        """What `inspect` shows of what was learnt: lines under headings."""

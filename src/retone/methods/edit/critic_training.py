@@ -1,0 +1,55 @@
+"""Fit the critic to a corpus."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import permutations
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from retone.methods.edit.critic import ORDER, WHOLE, Critic
+from retone.text.sentences import at_every_pause
+from retone.text.ngrams import NgramCounts, Ngrams
+from retone.text.tokens import Words
+
+MAX_NGRAMS = 350_000
+MAX_SENTENCES = 400_000
+
+
+def learn_critic(styles: Sequence[Sequence[Words]]) -> Critic:
+    styles = [style[:: len(style) * len(styles) // (2 * MAX_SENTENCES) + 1] for style in styles]
+    table = NgramCounts.count(styles, ORDER, MAX_NGRAMS)
+    # In a long sentence markers share the credit, and each would seem weaker than it is alone.
+    styles = [[clause for words in style for clause in at_every_pause(words, WHOLE)] for style in styles]
+    critic = Critic(table, _regression(table, styles), np.ones((len(styles), len(styles)), np.float32))
+    for source, target in permutations(range(len(styles)), 2):
+        opinion = critic.review(styles[source][:: len(styles[source]) // 3_000 + 1], source, target)
+        strong = max(np.quantile(np.maximum.reduceat(opinion.evidence, opinion.starts), 0.8), 0.1)
+        # Where evidence is spread thin, as over Chinese characters, mere topics must not pass for markers.
+        critic.units[source, target] = np.clip(2.0, strong, 2 * strong)
+    # Where only one style has markers, as with toxic and neutral, the other's faint leanings must stay faint.
+    critic.units = np.maximum(critic.units, 0.7 * critic.units.T)
+    return critic
+
+
+def _regression(table: NgramCounts, styles: Sequence[Sequence[Words]]) -> np.ndarray:
+    """Logistic regression on n-grams scaled by their naive Bayes ratios (Wang and Manning, 2012)."""
+    ngrams = Ngrams.of([words for style in styles for words in style], ORDER)
+    rates = np.log(table.counts * (table.totals.mean() / table.totals) + 1)
+    # An n-gram seen once would only let a sentence recognize itself. Single words carry the most.
+    scale = np.ptp(rates, axis=1) * (table.counts.sum(1) > 1)
+    rows = table.rows(ngrams.keys)
+    scale[np.unique(rows[1:][ngrams.distinct()[1:]])] *= 0.5
+    ends = np.append(ngrams.starts, rows.shape[1]) * ORDER
+    values = (scale[rows] * ngrams.distinct()).T.ravel()
+    features = csr_array((values, rows.T.ravel(), ends), shape=(len(ngrams.starts), len(scale)))
+    features.eliminate_zeros()
+    labels = np.repeat(np.arange(len(styles)), list(map(len, styles)))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = LogisticRegression(C=0.3, fit_intercept=False, class_weight="balanced", max_iter=60, tol=1e-5)
+        weights = model.fit(features, labels).coef_.T * scale[:, None]
+    return np.ascontiguousarray(
+        np.hstack([-weights, weights]) / 2 if len(styles) == 2 else weights, np.float32
+    )

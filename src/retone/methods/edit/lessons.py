@@ -1,0 +1,168 @@
+"""The pairs that the student learns from: real ones, the teacher's, and its own."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby, permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from retone.console import progress
+from retone.methods.base import Examples
+from retone.methods.edit.critic import WHOLE, Critic
+from retone.methods.edit.script import WRITE, to_script
+from retone.methods.edit.teacher import Lesson
+from retone.text import chinese
+from retone.text.edits import changes, keeps_protected
+from retone.text.sentences import CLAUSE_MARKS, at_every_pause, clauses, sentences
+from retone.text.tokens import Words, is_lexical, plain, tokenize
+
+CHUNK = 1_000
+KEPT, TRUSTED = 0.65, 0.25  # The better shares of made pairs that are learnt backwards, and also forwards.
+JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
+
+Rewriter = Callable[[list[Words], int, int], list[Lesson | None]]  # (sentences, source, target)
+
+
+class Pair(NamedTuple):
+    source: Words
+    rewrite: Words
+    source_style: int
+    target: int
+
+
+def real_pairs(examples: Examples, limit: int) -> list[Pair]:
+    """Parallel lines in every direction, cut into the pieces in which they would be rewritten."""
+    pairs = []
+    tokens = [list(map(tokenize, lines)) for lines in examples.parallel]
+    for source, target in permutations(range(len(tokens)), 2):
+        for line, old, new in zip(examples.parallel[source], tokens[source], tokens[target], strict=True):
+            parts = [clause.words for sentence in sentences(line, old) for clause in clauses(sentence, limit)]
+            cuts = [
+                0,
+                *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words),
+                len(new.words),
+            ]
+            for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
+                rewrite = new.words[start:end]
+                if (
+                    any(map(is_lexical, rewrite))
+                    and len(rewrite) <= 3 * len(part) + 8
+                    and keeps_protected(part, rewrite)
+                ):
+                    pairs.append(Pair(part, rewrite, source, target))
+    return pairs
+
+
+def _aligned(cuts: list[int], old: Words, new: Words) -> Iterator[int]:
+    """Where places in `old` fall in `new`."""
+    differences = changes(old, new) if cuts else []
+    for cut in cuts:
+        change = next((change for change in reversed(differences) if change.start < cut), None)
+        if change is None:
+            yield cut
+        elif cut >= change.end:
+            yield change.new_end + cut - change.end
+        else:
+            yield change.new_start + (cut - change.start) * (change.new_end - change.new_start) // (
+                change.end - change.start
+            )
+
+
+def made_pairs(
+    title: str,
+    styles: Sequence[Sequence[Words]],
+    rewriter: Rewriter,
+    critic: Critic,
+    words: int,
+    seconds: float,
+    rng: np.random.Generator,
+) -> list[Pair]:
+    """Rewrite about so many words of the corpus, or as many as time allows, and keep the better results.
+
+    Most are turned round, so that what the student learns to write is real text.
+    """
+    directions = list(permutations(range(len(styles)), 2))
+    queues = {direction: rng.permutation(len(styles[direction[0]])) for direction in directions}
+    lessons: dict[tuple[int, int], list[Lesson]] = {direction: [] for direction in directions}
+    words = min(words, sum(sum(map(len, styles[source])) for source, _ in directions))
+    started, read, chunk = time.monotonic(), 0, max(100, 2 * CHUNK // len(directions))
+    with progress(title) as show:
+        for start in range(0, max(map(len, styles)), chunk):
+            for (source, target), queue in queues.items():
+                if batch := [styles[source][at] for at in queue[start : start + chunk]]:
+                    lessons[source, target] += _by_clauses(batch, source, target, rewriter, critic)
+                    read += sum(map(len, batch))
+            show(done := max(read / words, (time.monotonic() - started) / max(seconds, 1e-3)))
+            if done >= 1:
+                break
+    pairs = []
+    for (source, target), found in lessons.items():
+        found.sort(key=lambda lesson: -lesson.quality)
+        pairs += [Pair(new, old, target, source) for old, new, _ in found[: round(KEPT * len(found))]]
+        pairs += [Pair(old, new, source, target) for old, new, _ in found[: round(TRUSTED * len(found))]]
+    return pairs
+
+
+def _by_clauses(
+    batch: list[Words], source: int, target: int, rewriter: Rewriter, critic: Critic
+) -> Iterator[Lesson]:
+    """Lessons for the runs of clauses that were each rewritten, or had no style to change."""
+    owners, parts = zip(
+        *((at, part) for at, words in enumerate(batch) for part in at_every_pause(words, WHOLE)), strict=True
+    )
+    own, foreign = critic.review(parts, source, target), critic.review(parts, target, source)
+    # Text with a trace of the other style would teach the student to leave such traces.
+    pure = (foreign.residue < 0.25) & (foreign.margin > -1)
+    marked = np.flatnonzero(pure & (own.residue > 0.05) & (foreign.margin > 1)).tolist()
+    lessons = [
+        Lesson(part, part, np.nan) if neutral else None for part, neutral in zip(parts, pure, strict=True)
+    ]
+    for at, lesson in zip(
+        marked, rewriter([parts[at] for at in marked], source, target) if marked else [], strict=True
+    ):
+        lessons[at] = lesson
+    for _, group in groupby(zip(owners, lessons, strict=True), lambda item: (item[0], item[1] is None)):
+        run = [lesson for _, lesson in group if lesson]
+        if qualities := [lesson.quality for lesson in run if lesson.source != lesson.rewrite]:
+            old, new = (
+                [word for lesson in run for word in side(lesson)]
+                for side in (lambda l: l.source, lambda l: l.rewrite)
+            )
+            yield Lesson(old, new, sum(qualities) / len(qualities))
+
+
+def with_extras(pairs: list[Pair], limit: int, rng: np.random.Generator) -> list[Pair]:
+    """Add two pairs joined into one, so that the student goes on after one edit, and texts that need none."""
+    extras = [Pair(p.rewrite, p.rewrite, p.target, p.target) for p in pairs[:: round(1 / UNCHANGED)]]
+    shuffled = sorted(
+        (pairs[at] for at in rng.permutation(len(pairs))[: round(2 * JOINED * len(pairs))]),
+        key=lambda p: p[2:],
+    )
+    for first, second in zip(shuffled[::2], shuffled[1::2], strict=False):
+        if first[2:] == second[2:] and len(first.source) + len(second.source) < limit:
+            extras.append(
+                Pair(_join(first.source, second.source), _join(first.rewrite, second.rewrite), *first[2:])
+            )
+    return pairs + extras
+
+
+def _join(first: Words, second: Words) -> Words:
+    return [*(first[:-1] if first[-1] in CLAUSE_MARKS else first), ",", *second]
+
+
+def commonest_edits(pairs: Sequence[Pair], styles: list[str], count: int = 15) -> dict[str, list[str]]:
+    edits: dict[str, Counter[tuple[str, str]]] = {}
+    for old, new, source, target in pairs:
+        found = edits.setdefault(f"{styles[source]} to {styles[target]}", Counter())
+        found.update(
+            (plain(old[c.start : c.end]), plain(new[c.new_start : c.new_end])) for c in changes(old, new)
+        )
+    return {
+        direction: [
+            f"{old or '(nothing)'} -> {new or '(nothing)'}  ({times})"
+            for (old, new), times in found.most_common(count)
+        ]
+        for direction, found in edits.items()
+    }

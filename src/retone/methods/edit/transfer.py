@@ -1,0 +1,50 @@
+"""Open a trained editor. This needs no torch."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from retone.errors import RetoneError
+from retone.methods.edit import pieces
+from retone.methods.edit.critic import Critic
+from retone.methods.edit.editor import Editor, Taste
+from retone.methods.edit.settings import Settings
+from retone.store import read_json
+
+FILE = "editor.json"
+GRAPHS = ("read", "step", "write")
+
+
+class OnnxGraphs:
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        providers: list = ["CPUExecutionProvider"]
+        if device not in ("auto", "cpu"):
+            raise RetoneError(f"An edit model rewrites on the CPU, not on {device!r}. Leave out --device.")
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Three sessions take turns, and one's idle threads must not spin on the cores that the next needs.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self.sessions = {
+            name: onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers) for name in GRAPHS
+        }
+        self.inputs = {
+            name: [item.name for item in session.get_inputs()] for name, session in self.sessions.items()
+        }
+
+    def __call__(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
+        return self.sessions[name].run(None, dict(zip(self.inputs[name], inputs, strict=True)))
+
+
+def load(folder: Path, settings: Settings, styles: int, device: str) -> Editor:
+    saved = read_json(folder / FILE)
+    tokenizer = Tokenizer.from_file(str(folder / pieces.FILE))
+    return Editor(
+        OnnxGraphs(folder),
+        pieces.Pieces(tokenizer),
+        saved["words"],
+        Critic.load(folder),
+        Taste(**saved["taste"]),
+        saved["commonest"],
+    )

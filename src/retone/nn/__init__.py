@@ -1,0 +1,1 @@
+"""What methods share: vocabularies, batching, decoding and the training loop."""

@@ -1,0 +1,137 @@
+"""The one training loop. It asks a task for batches and their loss, and sees to everything else."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from retone.console import note, progress
+from retone.nn.device import mixed_precision, pick_device
+from retone.run import Run
+
+CHECKPOINT_SECONDS = 20
+WARM_UP, DECAY = 0.03, 0.6  # The first and the last shares of training.
+
+
+class Task(ABC):
+    network: nn.Module
+
+    @abstractmethod
+    def batches(self, rng: np.random.Generator) -> Sequence[Any]:
+        """One epoch."""
+
+    @abstractmethod
+    def loss(self, batch: Any) -> Tensor: ...
+
+    @abstractmethod
+    def dev_loss(self) -> float:
+        """The weights with the lowest are kept."""
+
+    def samples(self) -> list[str]:
+        """A few rewrites to show."""
+        return []
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """A group's "pace" scales its learning rate."""
+        return [{"params": list(self.network.parameters())}]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    epochs: float
+    learning_rate: float
+    time_share: float = 1.0  # With --minutes: the share of the time left that this may take.
+    default_steps: int | None = None  # Without --minutes: a cap that keeps large corpora affordable.
+    checks: int = 5  # How often to score on dev.
+
+
+@dataclass
+class _Position:
+    step: int = 0
+    done: float = 0.0
+    seconds: float = 0.0
+    allowed_seconds: float = math.inf
+    best_loss: float = math.inf
+
+
+def fit(task: Task, plan: Plan, run: Run) -> None:
+    """Train the task's network, going on from the run's checkpoint if there is one."""
+    device = pick_device(run.device)
+    network = task.network.to(device)
+    optimizer = torch.optim.AdamW(task.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    at, best = _Position(allowed_seconds=run.seconds(plan.time_share)), _weights(network)
+    checkpoint = run.folder / f"{plan.name}.pt"
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        network.load_state_dict(saved["network"])
+        optimizer.load_state_dict(saved["optimizer"])
+        at, best = _Position(**saved["position"]), saved["best"]
+        note(f"{plan.name}: resuming at {min(at.done, 1):.0%}.")
+
+    steps = math.ceil(plan.epochs * len(task.batches(np.random.default_rng(run.seed))))
+    if run.minutes is None and plan.default_steps:
+        steps = min(steps, plan.default_steps)
+    batches = islice(_epochs(task, run.seed), at.step, None)
+    started, saved_at = time.monotonic() - at.seconds, time.monotonic()
+    with progress(plan.name) as show:
+        while at.done < 1:
+            # Seeding each step makes a resumed run equal to an unbroken one.
+            torch.manual_seed(run.seed * 1_000_003 + at.step)
+            pace = min((at.done + 1 / steps) / WARM_UP, 1, (1 - at.done) / DECAY)
+            _step(task, next(batches), optimizer, plan.learning_rate * pace)
+            at.step, at.seconds, before = at.step + 1, time.monotonic() - started, at.done
+            at.done = min(1, max(at.step / steps, at.seconds / max(at.allowed_seconds, 1e-3)))
+            show(at.done)
+            checking = int(at.done * plan.checks) > int(before * plan.checks)
+            if checking and (loss := _check(task, plan, at.done)) < at.best_loss:
+                at.best_loss, best = loss, _weights(network)
+            if checking or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best}
+                with run.saving(checkpoint.name) as draft:
+                    torch.save({**state, "position": vars(at)}, draft)
+                saved_at = time.monotonic()
+    network.load_state_dict(best)
+    network.eval()
+
+
+def _epochs(task: Task, seed: int) -> Iterator[Any]:
+    for epoch in count():
+        yield from task.batches(np.random.default_rng([seed, epoch]))
+
+
+def _step(task: Task, batch: Any, optimizer: torch.optim.Optimizer, learning_rate: float) -> None:
+    for group in optimizer.param_groups:
+        group["lr"] = learning_rate * group.get("pace", 1)
+    if not task.network.training:
+        task.network.train()
+    with mixed_precision(task.device):
+        loss = task.loss(batch)
+    optimizer.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(task.network.parameters(), 1.0, foreach=True)
+    optimizer.step()
+
+
+@torch.no_grad()
+def _check(task: Task, plan: Plan, done: float) -> float:
+    task.network.eval()
+    with mixed_precision(task.device):
+        loss = task.dev_loss()
+    note("\n  ".join([f"{plan.name}: {done:.0%}, dev loss {loss:.3f}", *task.samples()]))
+    return loss
+
+
+def _weights(network: nn.Module) -> dict[str, Tensor]:
+    return {name: tensor.detach().to("cpu", copy=True) for name, tensor in network.state_dict().items()}

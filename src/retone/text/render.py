@@ -1,0 +1,189 @@
+"""Turn a method's words into edits of the line that they came from, in that line's case and spacing."""
+
+from itertools import accumulate
+
+from retone.text import chinese
+from retone.text.conventions import QUOTES, Conventions
+from retone.text.edits import Change, Edit, changes
+from retone.text.lexicon import Lexicon
+from retone.text.sentences import STOPS
+from retone.text.tokens import PROTECTED, Tokens, Words, is_lexical
+
+
+def render(line: Conventions, old: Tokens, new: Words, lexicon: Lexicon, offset: int = 0) -> list[Edit]:
+    """The edits that turn one sentence into `new`, which must keep its protected spans.
+
+    `offset` is where the line starts in its document.
+    """
+    return _Sentence(line, old, new, lexicon).edits(offset)
+
+
+class _Sentence:
+    def __init__(self, line: Conventions, old: Tokens, new: Words, lexicon: Lexicon) -> None:
+        self.line, self.old, self.new, self.lexicon = line, old, new, lexicon
+        self.surfaces = [line.line[start:end] for start, end in old.spans]
+        self.changes = changes(old.words, new)
+        # For each new word, the old word that it still is, if any, and the old word whose place it takes.
+        self.kept: list[int | None] = []
+        self.replaces: dict[int, int] = {}
+        done = 0
+        for change in self.changes:
+            self.kept += [*range(done, change.start), *[None] * (change.new_end - change.new_start)]
+            if change.end > change.start:
+                for step, at in enumerate(range(change.new_start, change.new_end)):
+                    self.replaces[at] = min(change.start + step, change.end - 1)
+            done = change.end
+        self.kept += range(done, len(old.words))
+        self.old_first, self.new_first = _first_word(old.words), _first_word(new)
+
+    def edits(self, offset: int) -> list[Edit]:
+        written = self._write()
+        text, spans = self.line.line, self.old.spans
+        edits = []
+        for start, end, new_start, new_end in self._touched(written):
+            left = spans[start - 1][1] if start else spans[0][0]
+            right = spans[end][0] if end < len(spans) else spans[-1][1]
+            parts = [part for at in range(new_start, new_end) for part in (self._gap(at), written[at])]
+            before, after = text[left:right], "".join([*parts, self._gap(new_end)])
+            while before[:1] == after[:1] and before[:1].isspace():
+                before, after, left = before[1:], after[1:], left + 1
+            while before[-1:] == after[-1:] and before[-1:].isspace():
+                before, after = before[:-1], after[:-1]
+            if before != after:
+                edits.append(Edit(offset + left, offset + left + len(before), before, after))
+        return edits
+
+    def _touched(self, written: list[str]) -> list[Change]:
+        """The changes, widened to the kept words whose case follows from them."""
+        unchanged = [
+            (old, new)
+            for new, old in enumerate(self.kept)
+            if old is not None and written[new] == self.surfaces[old]
+        ]
+        touched, last = [], (-1, -1)
+        for old, new in [*unchanged, (len(self.surfaces), len(self.new))]:
+            if (old - 1, new - 1) != last:
+                touched.append(Change(last[0] + 1, old, last[1] + 1, new))
+            last = old, new
+        return touched
+
+    def _write(self) -> list[str]:
+        """Every word of the rewrite as it will stand on the page."""
+        protected = (s for word, s in zip(self.old.words, self.surfaces, strict=True) if word in PROTECTED)
+        script = self._in_script()
+        written = []
+        for at, (word, old) in enumerate(zip(self.new, self.kept, strict=True)):
+            if word in PROTECTED:
+                written.append(next(protected))
+            elif old is not None:
+                written.append(self._recase_kept(at, old))
+            else:
+                written.append(self._case_new(at, self.line.spell(script[at], self._opens(at))))
+        return written
+
+    def _in_script(self) -> list[str]:
+        if not self.line.traditional:
+            return self.new
+        text = chinese.traditional("".join(self.new))
+        ends = list(accumulate(map(len, self.new)))
+        return [text[end - len(word) : end] or word for word, end in zip(self.new, ends, strict=True)]
+
+    def _recase_kept(self, at: int, old: int) -> str:
+        surface = self.surfaces[old]
+        if at == self.new_first and old != self.old_first and self._capitalized() and surface.islower():
+            return _capitalize(surface)
+        demoted = old == self.old_first and at != self.new_first
+        if demoted and self._is_ordinary(old) and not self._shouted() and not self._title_cased():
+            return surface[0].lower() + surface[1:]
+        return surface
+
+    def _case_new(self, at: int, written: str) -> str:
+        word = self.new[at]
+        if not is_lexical(word) or self.line.lower_case or chinese.is_han(word):
+            return written
+        place = self.replaces.get(at)
+        replaced = "" if place is None or self.old.words[place] in PROTECTED else self.surfaces[place]
+        if self._shouted() or (replaced.isupper() and len(replaced) > 1):
+            return written.upper()
+        if word in self.old.words and not self._is_ordinary(moved := self.old.words.index(word)):
+            written = self.surfaces[moved]
+        elif _is_pronoun_i(word):
+            written = _capitalize(written)
+        else:
+            written = self.lexicon.spellings.get(word, written)
+        opens_sentence = at == self.new_first or self.new[at - 1] in STOPS - {"..."}
+        stressed = replaced.istitle() and place != self.old_first and not _is_pronoun_i(replaced.lower())
+        if (opens_sentence and self._capitalized()) or stressed or self._title_cased():
+            return _capitalize(written)
+        return written
+
+    def _is_ordinary(self, old: int) -> bool:
+        """Whether an old word has no capitals of its own, as a name or an acronym has."""
+        surface, word = self.surfaces[old], self.old.words[old]
+        if surface.islower():
+            return True
+        opens = old == self.old_first and surface[1:] == surface[1:].lower()
+        return opens and word in self.lexicon.common and not _is_pronoun_i(word)
+
+    def _capitalized(self) -> bool:
+        return self.old_first is not None and self.surfaces[self.old_first][0].isupper()
+
+    def _cased_words(self) -> list[str]:
+        pairs = zip(self.old.words, self.surfaces, strict=True)
+        return [surface for word, surface in pairs if is_lexical(word) and surface.lower() != surface.upper()]
+
+    def _shouted(self) -> bool:
+        return self._capitalized() and len(words := self._cased_words()) > 1 and all(map(str.isupper, words))
+
+    def _title_cased(self) -> bool:
+        words = self._cased_words() if self._capitalized() else []
+        return len(words) > 2 and all(word[0].isupper() for word in words)
+
+    def _opens(self, at: int) -> bool:
+        return self.new[at] in QUOTES and self.new[:at].count(self.new[at]) % 2 == 0
+
+    def _gap(self, at: int) -> str:
+        """The white space before new word `at`."""
+        if at in (0, len(self.new)):
+            return ""
+        left, right = self.new[at - 1 : at + 1]
+        if self.line.segmented and chinese.is_han(left) and chinese.is_han(right):
+            return " " * (at in accumulate(len(chinese.ungroup([word])) for word in chinese.group(self.new)))
+        # Where like replaces like, the old spacing stays, be it a tab, two spaces or none.
+        after, before = self._place(at - 1), self._place(at)
+        spans, gap = self.old.spans, None
+        if before and _kind(self.old.words[before - 1]) == _kind(left) and after != before:
+            gap = self.line.line[spans[before - 1][1] : spans[before][0]]
+        elif (
+            after is not None and after + 1 < len(spans) and after != before and self.kept[at - 1] is not None
+        ):
+            if _kind(self.old.words[after + 1]) == _kind(right):
+                gap = self.line.line[spans[after][1] : spans[after + 1][0]]
+        fuses = _kind(left) == _kind(right) == "word"
+        if gap is not None and (gap or not fuses):
+            return gap
+        opens = {"left_opens": self._opens(at - 1), "right_opens": self._opens(at)}
+        return " " * self.line.needs_space(left, right, **opens)
+
+    def _place(self, at: int) -> int | None:
+        """The old word that new word `at` is, or replaces in kind."""
+        place = self.kept[at] if self.kept[at] is not None else self.replaces.get(at)
+        return place if place is not None and _kind(self.old.words[place]) == _kind(self.new[at]) else None
+
+
+def _kind(word: str) -> str:
+    if chinese.is_han(word):
+        return "han"
+    return "word" if is_lexical(word) or word in PROTECTED else word
+
+
+def _first_word(words: Words) -> int | None:
+    return next((at for at, word in enumerate(words) if is_lexical(word) or word in PROTECTED), None)
+
+
+def _is_pronoun_i(word: str) -> bool:
+    return word.partition("'")[0].strip() == "i"
+
+
+def _capitalize(word: str) -> str:
+    return word[:1].upper() + word[1:]

@@ -1,0 +1,177 @@
+"""From a corpus to a model folder, for any method."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from retone import methods, store
+from retone.card import model_card
+from retone.console import clock, note
+from retone.corpus.read import Corpus, Texts, check_enough
+from retone.detector import Detector
+from retone.errors import RetoneError, needs_extra
+from retone.methods.base import Examples, Search, Sentence, Settings, TrainingData
+from retone.rewriter import LEXICON, Model
+from retone.run import LOCK, Run
+from retone.text.lexicon import Lexicon
+from retone.text.sentences import lines, pieces
+from retone.text.tokens import Words, is_lexical, tokenize
+
+LEXICON_CHARACTERS = 3_000_000  # For each style.
+SCORED_TEXTS = 200
+
+
+def train_model(
+    corpus: Corpus,
+    method: str,
+    settings: Settings,
+    run: Run,
+    out: Path,
+    *,
+    resume: bool,
+    overwrite: bool,
+    about: str | None,
+) -> None:
+    trainer = methods.module(method, "training")
+    from retone.nn.device import pick_device
+
+    device = pick_device(run.device)
+    identity = {
+        "corpus": corpus.checksum(),
+        "method": method,
+        "settings": settings.model_dump(),
+        "seed": run.seed,
+    }
+    sizes = {style: len(texts) for style, texts in corpus.train.items()}
+    note(f"Training {method} on {', '.join(f'{count:,} {style}' for style, count in sizes.items())}.")
+    data = prepare(corpus, settings)
+    with _alone(run.folder):
+        run.begin(identity | {"time budget": run.minutes}, resume)
+        staged = run.folder / "model"
+        shutil.rmtree(staged, ignore_errors=True)
+        staged.mkdir()
+        data.detector.save(staged)
+        store.write_json(staged / LEXICON, data.lexicon.to_dict())
+        try:
+            scores = trainer.train(data, settings, run, staged)
+        except RetoneError:
+            shutil.rmtree(run.folder)  # Resuming would only meet the same refusal.
+            raise
+        fixed = settings.model_dump() | {"max_words": settings.word_limit(data.language)}
+        config = store.Config(method=method, settings=fixed, styles=data.styles, language=data.language)
+        store.write_json(staged / store.CONFIG, config.model_dump())
+        scores |= _dev_scores(Model(staged, run.device), data)
+        (staged / store.CONFIG).unlink()
+        config.scores = {name: round(100 * share, 1) for name, share in scores.items()}
+        config.training = {
+            "examples": sizes,
+            "paired": corpus.paired,
+            "about": about,
+            "seed": run.seed,
+            "minutes": round(run.elapsed() / 60, 1),
+            "hardware": f"{os.cpu_count()} CPU cores" if device.type == "cpu" else device.type.upper(),
+        }
+        store.check_destination(out, overwrite)  # It may have filled up in the meantime.
+        store.publish(staged, config, model_card(out.resolve().name, config), out)
+        shutil.rmtree(run.folder)
+    note(
+        f"Saved {out} after {clock(run.elapsed())}. On dev: {', '.join(f'{k} {v}' for k, v in config.scores.items())}."
+    )
+
+
+@contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    """Keep a second run away from this run's folder."""
+    with needs_extra("train", "Training"):
+        from filelock import FileLock, Timeout
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / LOCK, timeout=0):
+            yield
+    except Timeout as error:
+        raise RetoneError(
+            f"Another run is training in {folder}. Wait for it, or choose another --out."
+        ) from error
+
+
+def prepare(corpus: Corpus, settings: Settings) -> TrainingData:
+    sample = [line for texts in corpus.train.values() for text in _spread(texts) for _, line in lines(text)]
+    lexicon = Lexicon.learn(sample, [tokenize(line) for line in sample])
+    if not lexicon.languages:
+        raise RetoneError(
+            "The corpus is neither English nor Chinese, the two languages that retone supports."
+        )
+    limit = settings.word_limit(lexicon.languages[0])
+    train, dev = (_examples(texts, limit, corpus.paired) for texts in (corpus.train, corpus.dev))
+    for style, sentences, held_out in zip(corpus.styles, train.sentences, dev.sentences, strict=True):
+        if not sentences or not held_out:
+            raise RetoneError(
+                f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words."
+            )
+    return TrainingData(corpus.styles, train, dev, Detector.learn(train.sentences, dev.sentences), lexicon)
+
+
+def _spread(texts: list[str]) -> list[str]:
+    return texts[:: sum(map(len, texts)) // LEXICON_CHARACTERS + 1]
+
+
+def _sentences(texts: list[str], limit: int) -> list[Words]:
+    parts = (
+        part for text in texts for _, line in lines(text) for part in pieces(line, tokenize(line), limit)
+    )
+    return [words for words in parts if any(map(is_lexical, words))]
+
+
+def _examples(texts: Texts, limit: int, paired: bool) -> Examples:
+    sentences = [_sentences(style, limit) for style in texts.values()]
+    parallel = [[" ".join(text.splitlines()) for text in style] for style in texts.values()] if paired else []
+    return Examples(sentences, parallel)
+
+
+def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:
+    detected, reached = [], []
+    for style, sentences in enumerate(data.dev.sentences):
+        detected.append(np.mean(model.detector.log_odds(sentences).argmax(1) == style))
+        target = (style + 1) % len(data.styles)
+        sample = [Sentence(words, style) for words in sentences[: 2 * SCORED_TEXTS // len(data.styles)]]
+        results = model.method.transfer(sample, target, Search())
+        outputs = [
+            found[0].words if found else sentence.words
+            for sentence, found in zip(sample, results, strict=True)
+        ]
+        reached.append(np.mean(model.detector.log_odds(outputs).argmax(1) == target))
+    return {
+        "detector accuracy": float(np.mean(detected)),
+        "rewrites in the target style": float(np.mean(reached)),
+    }
+
+
+def add_style(model: Model, name: str, texts: list[str]) -> None:
+    """Register a style in the model's folder, from examples and with no training."""
+    config, transfer = model.config.model_copy(deep=True), model.method
+    if not hasattr(transfer, "add_style"):
+        raise RetoneError(
+            f"Only a whitening model takes a new style without training; this one is {config.method}."
+        )
+    if not name.strip():
+        raise RetoneError("The new style needs a name.")
+    if name.casefold() in map(str.casefold, config.styles):
+        raise RetoneError(f"The model already has a style {name!r}. Choose another --name.")
+    sentences = _sentences(texts, model.settings.word_limit(config.language))
+    check_enough(name, [text for text in texts if text.strip()])
+    if sum(map(model.lexicon.understands, sentences[:200])) < max(2, len(sentences[:200]) / 2):
+        raise RetoneError(f"The examples of {name!r} are not in the model's language ({config.language}).")
+    config.styles.append(name)
+    config.training["examples"][name] = sum(bool(text.strip()) for text in texts)
+    with tempfile.TemporaryDirectory(dir=model.folder, prefix=".adding-") as temporary:
+        staged = Path(temporary)
+        for file in config.checksums:
+            shutil.copy(model.folder / file, staged)
+        transfer.add_style(sentences, staged)
+        model.detector.with_style(sentences).save(staged)
+        store.publish(staged, config, model_card(model.folder.resolve().name, config), model.folder)

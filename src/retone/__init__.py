@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from retone.api import add_style, load, train
     from retone.errors import RetoneError
-    from retone.rewriter import Model, Rewrite
+    from retone.model import Model
+    from retone.rewriter import Rewrite
     from retone.text.edits import Edit
 
 __all__ = ["Edit", "Model", "RetoneError", "Rewrite", "add_style", "load", "train"]
-_MODULES = {"Edit": "text.edits", "Model": "rewriter", "Rewrite": "rewriter", "RetoneError": "errors"}
+_MODULES = {"Edit": "text.edits", "Model": "model", "Rewrite": "rewriter", "RetoneError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,29 +6,22 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from retone import methods, store
+from retone import builtin, methods, store
 from retone.errors import RetoneError
-from retone.rewriter import Model
+from retone.model import Model
 
-BUILT_IN = Path(__file__).parent / "models"
 PathLike = str | os.PathLike[str]
-
-
-def built_in_models() -> dict[str, Path]:
-    return {config.parent.name: config.parent for config in sorted(BUILT_IN.glob(f"*/{store.CONFIG}"))}
 
 
 def load(model: PathLike, device: str = "auto") -> Model:
     """Open a model folder, or a built-in model by name."""
-    folder, built_in = Path(model), built_in_models()
+    folder, built_in = Path(model), builtin.folders()
     if str(model) in built_in and not (folder / store.CONFIG).exists():
         folder = built_in[str(model)]
     if not folder.exists():
         if folder.with_name(folder.name + ".partial").exists():
             raise RetoneError(f"The training of {folder} has not finished. Repeat its command with --resume.")
-        raise RetoneError(
-            f"There is no model at {folder}. Give a model's folder, or one of: {', '.join(built_in)}."
-        )
+        raise RetoneError(f"There is no model at {folder}. Give a model's folder, or one of: {', '.join(built_in)}.")
     return Model(folder, device)
 
 

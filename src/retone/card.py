@@ -6,10 +6,11 @@ from retone.store import Config
 def model_card(name: str, config: Config) -> str:
     training = config.training
     examples = training["examples"]
+    target = (config.settings.get("targets") or config.styles[-1]).split(",")[0]
     sections = [
         f"# {name}",
         f"A retone model, method `{config.method}`, for {'Chinese' if config.language == 'zh' else 'English'} text.",
-        f'    retone rewrite --model {name} --to {config.styles[-1]} "..."',
+        f'    retone rewrite --model {name} --to {target} "..."',
         "## Training data",
         training.get("about") or "The source and terms of the data were not stated.",
         _table("Style", "Training examples", {style: f"{examples[style]:,}" for style in config.styles}),

@@ -62,9 +62,6 @@ class Detector:
         lengths = np.diff(ngrams.starts, append=ngrams.keys.shape[1])
         return evidence * self.scale / np.sqrt(lengths)[:, None]
 
-    def probabilities(self, sentences: Sequence[Words]) -> np.ndarray:
-        return softmax(self.log_odds(sentences))
-
     def marks_a_style(self, word: str) -> bool:
         key = Ngrams.of([[word]], 1).keys[0, :1]
         return bool(np.ptp(self._weights[self.table.rows(key)]) > MARKER)

@@ -7,9 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from retone.errors import RetoneError, unknown
 
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Terms = Annotated[
-    tuple[Term, ...], BeforeValidator(lambda terms: [terms] if isinstance(terms, str) else terms or ())
-]
+Terms = Annotated[tuple[Term, ...], BeforeValidator(lambda terms: [terms] if isinstance(terms, str) else terms or ())]
 
 
 class Options(BaseModel):
@@ -19,9 +17,7 @@ class Options(BaseModel):
     source_style: str | None = Field(None, description="The style of every sentence. Detected if left out.")
     strength: float = Field(1.0, ge=0, le=2, description="Trades content for style.")
     min_confidence: float | None = Field(None, ge=0, le=1, description="Less sure rewrites are not used.")
-    alternatives: int | None = Field(
-        None, ge=1, le=32, description="Give a list of up to this many rewrites."
-    )
+    alternatives: int | None = Field(None, ge=1, le=32, description="Give a list of up to this many rewrites.")
     beam: int | None = Field(None, ge=1, le=64, description="The width of the search.")
     keep: Terms = Field((), description="Terms that must survive.")
 

@@ -1,26 +1,23 @@
-"""Documents in, documents out: everything around a method that all methods share."""
+"""Documents in, documents out: split into pieces, let a model rewrite each, and put them back."""
 
+from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Protocol
 
-from retone import methods, store
-from retone.detector import Detector
 from retone.errors import RetoneError, unknown
-from retone.methods.base import Candidate, Method, Search, Sentence
 from retone.options import Options
 from retone.text.conventions import Conventions
-from retone.text.edits import Edit, apply_edits, keeps_protected
-from retone.text.lexicon import Lexicon
-from retone.text.render import render
+from retone.text.edits import Edit, apply_edits
 from retone.text.sentences import clauses, lines, sentences
-from retone.text.tokens import Tokens, is_lexical, tokenize
+from retone.text.tokens import Tokens, Words, is_lexical, tokenize
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
-LEXICON = "lexicon.json"
 MAX_LINE = 1_000_000  # In characters.
 WINDOW = 200_000  # Characters rewritten together: enough to fill batches, few enough to keep memory flat.
+# A text takes the first of these that any of its pieces has, so that nothing unchecked passes as done.
+_PRECEDENCE: tuple[Status, ...] = ("failed", "unsupported", "rewritten", "already")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,52 +31,38 @@ class Rewrite:
     edits: list[Edit]
 
     def to_dict(self) -> dict[str, Any]:
-        edits = [{"start": e.start, "end": e.end, "before": e.before, "after": e.after} for e in self.edits]
-        return {
-            "source": self.source,
-            "text": self.text,
-            "status": self.status,
-            "confidence": self.confidence,
-            "edits": edits,
-        }
+        return asdict(self)
 
 
 @dataclass(slots=True)
-class _Piece:
-    """A sentence, or a clause of a long one, on its way through the model."""
+class Piece:
+    """A sentence, or a clause of a long one, on its way through a model."""
 
-    document: int
-    offset: int  # Of its line in the document.
     line: Conventions
+    offset: int  # Of the line in its document.
     tokens: Tokens
-    sentence: list["_Piece"] | None = None  # For a clause, all the clauses of its sentence.
-    style: int | None = None
+    clauses: Sequence["Piece"] = ()  # For a clause, all those of its sentence.
     status: Status = "already"
     confidence: float = 1.0
-    rewrites: list[tuple[list[Edit], float]] = field(default_factory=list)
+    rewrites: list[tuple[list[Edit], float]] = field(default_factory=list)  # With confidences, best first.
 
 
-class Model:
-    """A trained model. Get one from `retone.load` or `retone.train`."""
+class PieceRewriter(Protocol):
+    word_limit: int
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
-        self.folder = folder
-        self.config = store.open_folder(folder)
-        self.settings = methods.parse_settings(self.config.method, self.config.settings)
-        self.detector = Detector.load(folder)
-        self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
-        transfer = methods.module(self.config.method, "transfer")
-        self.method: Method = transfer.load(folder, self.settings, len(self.styles), device)
+    def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
+        """Fill in each piece's status, confidence and rewrites."""
 
-    def __repr__(self) -> str:
-        return f"<retone model: {self.config.method}, {self.config.language}, {', '.join(self.styles)}>"
 
-    @property
-    def styles(self) -> list[str]:
-        return self.config.styles
+class Rewriter(ABC):
+    styles: list[str]
+
+    @abstractmethod
+    def model_for(self, sentence: Words) -> PieceRewriter | None:
+        """The model that knows this sentence's language."""
 
     def rewrite(self, texts: str | Iterable[str], to: str, **options: Any) -> Any:
-        """Rewrite a text, or each of many, into the style `to`. See `explain` for the options."""
+        """Rewrite into the style `to`: a string for a string, a list for many. `explain` lists the options."""
 
         def text(result: Any) -> Any:
             return result.text if isinstance(result, Rewrite) else list(map(text, result))
@@ -93,11 +76,9 @@ class Model:
         which makes each result a list.
         """
         parsed = Options.parse(to=to, **options)
-        one = isinstance(texts, str) or not isinstance(texts, Iterable)
-        results = [
-            found if parsed.alternatives else found[0]
-            for found in self.stream([texts] if one else texts, parsed)
-        ]
+        one = isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
+        found = self.stream([texts] if one else texts, parsed)
+        results = [alternatives if parsed.alternatives else alternatives[0] for alternatives in found]
         return results[0] if one else results
 
     def stream(self, texts: Iterable[Any], options: Options) -> Iterator[list[Rewrite]]:
@@ -121,112 +102,46 @@ class Model:
                 self.style_index(style)
 
     def style_index(self, name: str) -> int:
+        if name in self.styles:
+            return self.styles.index(name)
         folded = [style.casefold() for style in self.styles]
-        if name not in self.styles and name.casefold() not in folded:
+        if name.casefold() not in folded:
             raise unknown("style", name, self.styles)
-        return self.styles.index(name) if name in self.styles else folded.index(name.casefold())
+        return folded.index(name.casefold())
 
     def _rewrite_window(self, texts: list[str], options: Options) -> Iterator[list[Rewrite]]:
-        pieces = [piece for at, text in enumerate(texts) for piece in self._split(at, text, options.keep)]
-        understood = [piece for piece in pieces if piece.status != "unsupported"]
-        target = self.style_index(options.to)
-        scores = self.detector.log_odds([piece.tokens.words for piece in understood])
-        detected = self.detector.other_styles(scores, target)
-        source = None if options.source_style is None else self.style_index(options.source_style)
-        for piece, style in zip(understood, detected, strict=True):
-            piece.style = style if source is None else source if source != target else None
-        self._transfer([piece for piece in understood if piece.style is not None], target, options)
-        for piece, style in zip(understood, detected, strict=True):
-            # A long sentence may well have clauses with no style to change.
-            if (
-                piece.status == "failed"
-                and style is None
-                and any(part.rewrites for part in piece.sentence or ())
-            ):
-                piece.status = "already"
-        by_document: list[list[_Piece]] = [[] for _ in texts]
-        for piece in pieces:
-            by_document[piece.document].append(piece)
-        for text, parts in zip(texts, by_document, strict=True):
-            yield _assemble(text, parts)
+        queues: dict[PieceRewriter, list[Piece]] = defaultdict(list)
+        documents = [self._split(text, options.keep, queues) for text in texts]
+        for model, pieces in queues.items():
+            model.rewrite_pieces(pieces, options)
+        return map(_assemble, texts, documents)
 
-    def _split(self, document: int, text: str, keep: Sequence[str]) -> Iterator[_Piece]:
-        limit = self.settings.word_limit(self.config.language)
+    def _split(self, text: str, keep: Sequence[str], queues: dict[PieceRewriter, list[Piece]]) -> list[Piece]:
+        """A text's pieces. Each also joins the queue of the model that is to rewrite it."""
+        pieces = []
         for offset, line in lines(text):
             if len(line) > MAX_LINE:
-                raise RetoneError(
-                    f"A line has {len(line):,} characters; the limit is {MAX_LINE:,}. Break it up."
-                )
+                raise RetoneError(f"A line has {len(line):,} characters; the limit is {MAX_LINE:,}. Break it up.")
             conventions = Conventions(line)
             for sentence in sentences(line, tokenize(line, keep)):
-                if not self.lexicon.understands(sentence.words):
-                    yield _Piece(
-                        document, offset, conventions, sentence, status="unsupported", confidence=0.0
-                    )
+                if not any(map(is_lexical, sentence.words)):
                     continue
-                parts = [_Piece(document, offset, conventions, part) for part in clauses(sentence, limit)]
-                for part in parts:
-                    part.sentence = parts if len(parts) > 1 else None
-                    if any(map(is_lexical, part.tokens.words)):
-                        yield part
-
-    def _transfer(self, pieces: list[_Piece], target: int, options: Options) -> None:
-        if not pieces:
-            return
-        search = Search(options.strength, options.beam, options.alternatives or 1)
-        floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
-        inputs = [Sentence(piece.tokens.words, piece.style or 0, self._names(piece)) for piece in pieces]
-        results = self._with_confidence(self.method.transfer(inputs, target, search), target)
-        for piece, candidates in zip(pieces, results, strict=True):
-            piece.status, piece.confidence = "failed", 0.0
-            for words, confidence in candidates:
-                assert confidence is not None
-                if words == piece.tokens.words and not piece.rewrites:
-                    break  # The method's own choice is to change nothing.
-                if not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
+                if (model := self.model_for(sentence.words)) is None:
+                    pieces.append(Piece(conventions, offset, sentence, status="unsupported", confidence=0.0))
                     continue
-                piece.confidence = max(piece.confidence, confidence)
-                if confidence >= floor and (
-                    edits := render(piece.line, piece.tokens, words, self.lexicon, piece.offset)
-                ):
-                    piece.status = "rewritten"
-                    piece.rewrites.append((edits, confidence))
-                    if len(piece.rewrites) == search.alternatives:
-                        break
-
-    def _with_confidence(self, results: list[list[Candidate]], target: int) -> list[list[Candidate]]:
-        unrated = [
-            candidate.words for found in results for candidate in found if candidate.confidence is None
-        ]
-        if not unrated:
-            return results
-        odds = iter(self.detector.probabilities(unrated)[:, target].tolist())
-        return [
-            [Candidate(c.words, next(odds)) if c.confidence is None else c for c in found]
-            for found in results
-        ]
-
-    def _names(self, piece: _Piece) -> frozenset[str]:
-        """Capitalized words that are neither everyday words nor marks of a style."""
-        if piece.line.lower_case:
-            return frozenset()
-        text, lexicon = piece.line.line, self.lexicon
-        return frozenset(
-            word
-            for at, (word, (start, end)) in enumerate(zip(*piece.tokens, strict=True))
-            if text[start].isupper()
-            and not text[start:end].isupper()
-            and lexicon.may_be_name(word, opens_sentence=at == 0)
-            and not self.detector.marks_a_style(word)
-        )
+                wordy = (part for part in clauses(sentence, model.word_limit) if any(map(is_lexical, part.words)))
+                parts = [Piece(conventions, offset, part) for part in wordy]
+                for part in parts if len(parts) > 1 else ():
+                    part.clauses = parts
+                pieces += parts
+                queues[model] += parts
+        return pieces
 
 
-def _assemble(source: str, pieces: list[_Piece]) -> list[Rewrite]:
+def _assemble(source: str, pieces: list[Piece]) -> list[Rewrite]:
     """A document's alternatives. The n-th takes each piece's n-th rewrite, or its last."""
-    statuses = {piece.status for piece in pieces}
-    ranked: tuple[Status, ...] = ("failed", "unsupported", "rewritten")
-    status = next((status for status in ranked if status in statuses), "already")
-    ceiling = min((piece.confidence for piece in pieces if piece.status in ranked[:2]), default=1.0)
+    status = min((piece.status for piece in pieces), key=_PRECEDENCE.index, default="already")
+    ceiling = min((piece.confidence for piece in pieces if piece.status == status != "rewritten"), default=1.0)
     rewritten = [piece.rewrites for piece in pieces if piece.rewrites]
     found: dict[str, Rewrite] = {}
     for rank in range(max(map(len, rewritten), default=1)):

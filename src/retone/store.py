@@ -34,18 +34,18 @@ def write_json(path: Path, value: Any) -> None:
     path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
 
 
+def damaged(folder: Path, cause: str) -> RetoneError:
+    return RetoneError(f"The model in {folder} is damaged: {cause}. Copy it again, or train it anew.")
+
+
 def open_folder(folder: Path) -> Config:
     """Read a model's config, and check that its files are the ones that were saved."""
-
-    def damaged(cause: str) -> RetoneError:
-        return RetoneError(f"The model in {folder} is damaged: {cause}. Copy it again, or train it anew.")
-
     if not (folder / CONFIG).is_file():
         raise RetoneError(f"{folder} is not a retone model: it has no {CONFIG}.")
     try:
         fields = read_json(folder / CONFIG)
     except ValueError as error:
-        raise damaged(f"{CONFIG} is not valid JSON") from error
+        raise damaged(folder, f"{CONFIG} is not valid JSON") from error
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if not isinstance(version, int):
         raise RetoneError(f"{folder} is not a retone model: its {CONFIG} has no format_version.")
@@ -57,12 +57,12 @@ def open_folder(folder: Path) -> Config:
     try:
         config = Config.model_validate(fields)
     except ValidationError as error:
-        raise damaged(f"{CONFIG} has a missing or wrong {error.errors()[0]['loc'][0]!r}") from error
+        raise damaged(folder, f"{CONFIG} has a missing or wrong {error.errors()[0]['loc'][0]!r}") from error
     for name, checksum in config.checksums.items():
         if not (folder / name).is_file():
-            raise damaged(f"{name} is missing")
+            raise damaged(folder, f"{name} is missing")
         if zlib.crc32((folder / name).read_bytes()) != checksum:
-            raise damaged(f"{name} was cut short or changed")
+            raise damaged(folder, f"{name} was cut short or changed")
     return config
 
 

@@ -16,7 +16,7 @@ from retone.corpus.read import Corpus, Texts, check_enough
 from retone.detector import Detector
 from retone.errors import RetoneError, needs_extra
 from retone.methods.base import Examples, Search, Sentence, Settings, TrainingData
-from retone.rewriter import LEXICON, Model
+from retone.model import LEXICON, Model
 from retone.run import LOCK, Run
 from retone.text.lexicon import Lexicon
 from retone.text.sentences import lines, pieces
@@ -94,25 +94,19 @@ def _alone(folder: Path) -> Iterator[None]:
         with FileLock(folder / LOCK, timeout=0):
             yield
     except Timeout as error:
-        raise RetoneError(
-            f"Another run is training in {folder}. Wait for it, or choose another --out."
-        ) from error
+        raise RetoneError(f"Another run is training in {folder}. Wait for it, or choose another --out.") from error
 
 
 def prepare(corpus: Corpus, settings: Settings) -> TrainingData:
     sample = [line for texts in corpus.train.values() for text in _spread(texts) for _, line in lines(text)]
     lexicon = Lexicon.learn(sample, [tokenize(line) for line in sample])
     if not lexicon.languages:
-        raise RetoneError(
-            "The corpus is neither English nor Chinese, the two languages that retone supports."
-        )
+        raise RetoneError("The corpus is neither English nor Chinese, the two languages that retone supports.")
     limit = settings.word_limit(lexicon.languages[0])
     train, dev = (_examples(texts, limit, corpus.paired) for texts in (corpus.train, corpus.dev))
     for style, sentences, held_out in zip(corpus.styles, train.sentences, dev.sentences, strict=True):
         if not sentences or not held_out:
-            raise RetoneError(
-                f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words."
-            )
+            raise RetoneError(f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words.")
     return TrainingData(corpus.styles, train, dev, Detector.learn(train.sentences, dev.sentences), lexicon)
 
 
@@ -121,9 +115,7 @@ def _spread(texts: list[str]) -> list[str]:
 
 
 def _sentences(texts: list[str], limit: int) -> list[Words]:
-    parts = (
-        part for text in texts for _, line in lines(text) for part in pieces(line, tokenize(line), limit)
-    )
+    parts = (part for text in texts for _, line in lines(text) for part in pieces(line, tokenize(line), limit))
     return [words for words in parts if any(map(is_lexical, words))]
 
 
@@ -138,12 +130,11 @@ def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:
     for style, sentences in enumerate(data.dev.sentences):
         detected.append(np.mean(model.detector.log_odds(sentences).argmax(1) == style))
         target = (style + 1) % len(data.styles)
+        if data.styles[target] not in model.targets:
+            continue
         sample = [Sentence(words, style) for words in sentences[: 2 * SCORED_TEXTS // len(data.styles)]]
         results = model.method.transfer(sample, target, Search())
-        outputs = [
-            found[0].words if found else sentence.words
-            for sentence, found in zip(sample, results, strict=True)
-        ]
+        outputs = [found[0].words if found else sentence.words for sentence, found in zip(sample, results, strict=True)]
         reached.append(np.mean(model.detector.log_odds(outputs).argmax(1) == target))
     return {
         "detector accuracy": float(np.mean(detected)),
@@ -155,14 +146,12 @@ def add_style(model: Model, name: str, texts: list[str]) -> None:
     """Register a style in the model's folder, from examples and with no training."""
     config, transfer = model.config.model_copy(deep=True), model.method
     if not hasattr(transfer, "add_style"):
-        raise RetoneError(
-            f"Only a whitening model takes a new style without training; this one is {config.method}."
-        )
+        raise RetoneError(f"Only a whitening model takes a new style without training; this one is {config.method}.")
     if not name.strip():
         raise RetoneError("The new style needs a name.")
     if name.casefold() in map(str.casefold, config.styles):
         raise RetoneError(f"The model already has a style {name!r}. Choose another --name.")
-    sentences = _sentences(texts, model.settings.word_limit(config.language))
+    sentences = _sentences(texts, model.word_limit)
     check_enough(name, [text for text in texts if text.strip()])
     if sum(map(model.lexicon.understands, sentences[:200])) < max(2, len(sentences[:200]) / 2):
         raise RetoneError(f"The examples of {name!r} are not in the model's language ({config.language}).")

@@ -15,28 +15,18 @@ from retone.errors import RetoneError, needs_extra
 def evaluate(
     corpus: Annotated[Path, Argument(help="A folder with train/, test/ and perhaps references/.")],
     model: Annotated[str | None, Option(help="A model to score.")] = None,
-    outputs: Annotated[
-        list[Path] | None, Option(help="A folder of <source>-to-<target>.txt to score.")
-    ] = None,
+    outputs: Annotated[list[Path] | None, Option(help="A folder of <source>-to-<target>.txt to score.")] = None,
     split: Annotated[str, Option(help="test or dev.")] = "test",
-    source_style: Annotated[
-        str | None, Option("--from", help="Score only directions from this style.")
-    ] = None,
+    source_style: Annotated[str | None, Option("--from", help="Score only directions from this style.")] = None,
     to: Annotated[str | None, Option(help="Score only directions to this style.")] = None,
     paired: Paired = False,
     strength: Strength = 1.0,
     beam: Beam = None,
     judge: Annotated[str, Option(help="bert or textcnn.")] = "bert",
-    judge_model: Annotated[
-        str | None, Option(help="The hub id or folder that the bert judge starts from.")
-    ] = None,
+    judge_model: Annotated[str | None, Option(help="The hub id or folder that the bert judge starts from.")] = None,
     perplexity: Annotated[bool, Option(help="Measure fluency, the slowest score.")] = True,
-    fluency_model: Annotated[
-        str | None, Option(help="The hub id or folder of the model that measures it.")
-    ] = None,
-    report: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Also write a page with samples.")
-    ] = None,
+    fluency_model: Annotated[str | None, Option(help="The hub id or folder of the model that measures it.")] = None,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with samples.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print a list of rows, one a system.")] = False,
     device: Device = "auto",
 ) -> None:

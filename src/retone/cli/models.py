@@ -11,27 +11,19 @@ from retone.console import note
 
 
 def train(
-    corpus: Annotated[
-        Path, Argument(help="A folder of <style>.txt, a folder with train/ and dev/, or a table.")
-    ],
+    corpus: Annotated[Path, Argument(help="A folder of <style>.txt, a folder with train/ and dev/, or a table.")],
     out: Annotated[Path, Option(help="The folder to save the model in.")],
     method: Annotated[str, Option(help="edit or whitening.")] = "edit",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")
-    ] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")] = None,
     minutes: Annotated[float | None, Option(help="Fit the whole run into this time.")] = None,
     seed: Annotated[int, Option(help="Without --minutes, the same seed gives the same model.")] = 0,
     device: Device = "auto",
     paired: Paired = False,
-    resume: Annotated[
-        bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")
-    ] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
     text: Annotated[str | None, Option(help="A table's text column.")] = None,
     label: Annotated[str | None, Option(help="A table's label column.")] = None,
-    style: Annotated[
-        list[str] | None, Option(metavar="NAME=LABEL,...", help="A style and its labels.")
-    ] = None,
+    style: Annotated[list[str] | None, Option(metavar="NAME=LABEL,...", help="A style and its labels.")] = None,
     about: Annotated[str | None, Option(help="The data's source and terms, for the model card.")] = None,
 ) -> None:
     """Learn styles from example texts."""
@@ -73,11 +65,9 @@ def inspect(model: Annotated[str, Argument(help="A model's folder, or a built-in
     sections = {
         "Model": [f"method: {config.method}", f"language: {config.language}"],
         "Styles": [f"{style}: {training['examples'][style]:,} examples" for style in config.styles],
-        "Training": [
-            f"{key}: {value}" for key, value in training.items() if key != "examples" and value is not None
-        ],
+        "Training": [f"{key}: {value}" for key, value in training.items() if key != "examples" and value is not None],
         "Settings": [f"{key}: {value}" for key, value in config.settings.items()],
         "Scores on dev": [f"{key}: {value}" for key, value in config.scores.items()],
-        **opened.method.describe(config.styles),
+        **opened.method.describe(),
     }
     print("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items()))

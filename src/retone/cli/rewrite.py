@@ -1,7 +1,5 @@
 """The `rewrite` command."""
 
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -15,36 +13,25 @@ from retone.errors import RetoneError
 
 def rewrite(
     to: Annotated[str, Option(help="The style to rewrite into.")],
-    texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="Without these: standard input.")
+    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Without these: standard input.")] = None,
+    model: Annotated[
+        str | None, Option(help="A folder or a built-in name. By default, picked by style and language.")
     ] = None,
-    model: Annotated[str, Option(help="A model's folder.")] = "",
-    source_style: Annotated[
-        str | None, Option("--from", help="Take every sentence to be in this style.")
-    ] = None,
+    source_style: Annotated[str | None, Option("--from", help="Take every sentence to be in this style.")] = None,
     strength: Strength = 1.0,
-    min_confidence: Annotated[
-        float | None, Option(help="From 0 to 1: less sure rewrites are not used.")
-    ] = None,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit with 3 if any text failed or is unsupported.")
-    ] = False,
-    alternatives: Annotated[
-        int | None, Option(metavar="N", help="Give up to N rewrites of each text.")
-    ] = None,
+    min_confidence: Annotated[float | None, Option(help="From 0 to 1: less sure rewrites are not used.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Exit with 3 if any text failed or is unsupported.")] = False,
+    alternatives: Annotated[int | None, Option(metavar="N", help="Give up to N rewrites of each text.")] = None,
     beam: Beam = None,
     keep: Annotated[list[str] | None, Option(metavar="TERM", help="A term that must survive.")] = None,
-    source: Annotated[Path | None, Option("--input", help="A file to rewrite.")] = None,
-    output: Annotated[Path | None, Option(help="A file to write.")] = None,
-    as_json: Annotated[
-        bool, Option("--json", help="Print status, confidence and edits, one object a line.")
-    ] = False,
+    source: Annotated[Path | None, Option("--input", help="A text file to rewrite.")] = None,
+    output: Annotated[Path | None, Option(help="A file to write: plain text, or .jsonl.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print status, confidence and edits, one object a line.")] = False,
     device: Device = "auto",
 ) -> None:
     """Rewrite texts, a file or standard input into a style."""
-    from retone.files import text
-    from retone.files.streams import TextSource, whole_file
-    from retone.files.summary import Summary
+    from retone.builtin import ByLanguage
+    from retone.files.text import rewrite_text
     from retone.options import Options
 
     if texts and source:
@@ -58,31 +45,9 @@ def rewrite(
         beam=beam,
         keep=keep,
     )
-    opened, summary = retone.load(model, device), Summary()
-    opened.check(options)
-    with ExitStack() as stack:
-        sink = (
-            stack.enter_context(
-                stack.enter_context(whole_file(output)).open("w", encoding="utf-8", newline="")
-            )
-            if output
-            else sys.stdout
-        )
-        blocks = (
-            [[t + "\n" for t in texts]]
-            if texts
-            else TextSource(
-                stack.enter_context(source.open("rb")) if source else sys.stdin.buffer, source or "The input"
-            ).blocks()
-        )
-        for block in text.rewrite_lines(
-            blocks,
-            lambda t: summary.watch(opened.stream(t, options)),
-            text.as_json if as_json else text.as_text,
-        ):
-            sink.write(block)
-            sink.flush()
-    if summary.problems or not texts:
+    rewriter = ByLanguage(to) if model is None else retone.load(model, device)
+    summary = rewrite_text(rewriter, options, texts or source, output, as_json)
+    if not texts or summary.counts["rewritten"] < len(texts):
         note(str(summary))
     if strict and summary.problems:
         raise Exit(3)

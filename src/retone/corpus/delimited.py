@@ -40,9 +40,7 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
         widths = [len(row) for row in rows if any(row)]
         width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
         # Prose is full of commas too, but then the header has none.
-        return (
-            count / len(widths) if width > 1 and (widths[0] == width or count > 0.9 * len(widths) - 3) else 0
-        )
+        return count / len(widths) if width > 1 and (widths[0] == width or count > 0.9 * len(widths) - 3) else 0
 
     csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
     delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=regularity)

@@ -11,9 +11,7 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 
 def detect_encoding(data: bytes, name: object) -> str:
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
+    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
     if best is None:
         raise RetoneError(f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8.")
     return best.encoding
@@ -31,7 +29,5 @@ def read_lines(path: Path) -> list[str]:
 
 def read_style_folder(folder: Path) -> dict[str, list[str]]:
     """The lines of each `<style>.txt`."""
-    files = [
-        file for file in folder.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith(".")
-    ]
+    files = [file for file in folder.iterdir() if file.suffix.lower() == ".txt" and not file.name.startswith(".")]
     return {file.stem: read_lines(file) for file in sorted(files)}

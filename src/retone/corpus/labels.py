@@ -50,11 +50,8 @@ def texts_by_style(
     text_at = choose_column(table, "text", text)
     label_at = choose_column(table, "label", label, taken=text_at)
     labels = list(map(_label, table.column(label_at)))
-    if table.names[label_at] and _label(table.names[label_at]) in labels[:1] + labels[1::2]:
-        if labels.count(_label(table.names[label_at])) > len(labels) / 20:
-            raise RetoneError(
-                "The table has no header: its first row is an example. Add a row of column names."
-            )
+    if (heading := _label(table.names[label_at])) and labels.count(heading) > len(labels) / 20:
+        raise RetoneError("The table has no header: its first row is an example. Add a row of column names.")
     found = sorted(set(labels) - {""})
     style_of = _map_labels(styles, found) if styles else {label: label for label in found}
     if len(style_of) > MAX_STYLES and not styles:

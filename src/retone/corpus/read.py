@@ -83,9 +83,7 @@ def _read_folder(folder: Path) -> tuple[Texts, Texts]:
 
 def _listed(style: object, texts: Any) -> list[str]:
     if isinstance(texts, str) or not isinstance(texts, Iterable):
-        raise RetoneError(
-            f"The examples of {style!r} must be a list of texts, not one {type(texts).__name__}."
-        )
+        raise RetoneError(f"The examples of {style!r} must be a list of texts, not one {type(texts).__name__}.")
     return list(map(cell_text, texts))
 
 
@@ -102,9 +100,7 @@ def _regroup(texts: Texts, styles: StyleLabels) -> Texts:
 
 def _style_columns(table: Table, styles: StyleLabels | None) -> Texts:
     if styles:
-        return {
-            style: table.column(find_column(_members(name)[0], table.names)) for style, name in styles.items()
-        }
+        return {style: table.column(find_column(_members(name)[0], table.names)) for style, name in styles.items()}
     columns = {name: table.column(at) for at, name in enumerate(table.names)}
     wordy = {name: cells for name, cells in columns.items() if any(map(str.isalpha, "".join(cells[:100])))}
     if len(wordy) > 2 and any(

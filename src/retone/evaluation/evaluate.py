@@ -13,7 +13,7 @@ from retone.errors import RetoneError
 from retone.evaluation.judges import get_judge
 from retone.evaluation.metrics import Metrics, Statistics
 from retone.evaluation.testset import Direction, read_directions
-from retone.rewriter import Model
+from retone.model import Model
 from retone.text.lexicon import languages_of
 from retone.text.tokens import tokenize
 
@@ -57,17 +57,11 @@ def evaluate(
     directions = _covered(read_directions(Path(corpus), examples, split, source_style, to), model, folders)
     sources = [text for direction in directions for text in direction.texts]
     references = [row for direction in directions for row in direction.references]
-    language = next(
-        iter(languages_of(tokenize(text).words for text in sources[:: len(sources) // 500 + 1])), "en"
-    )
+    language = next(iter(languages_of(tokenize(text).words for text in sources[:: len(sources) // 500 + 1])), "en")
 
     systems = [_rewrite(model, directions, strength, beam)] if model else []
     for folder in folders:
-        texts = [
-            text
-            for direction in directions
-            for text in direction.read_parallel(folder / f"{direction.name}.txt")
-        ]
+        texts = [text for direction in directions for text in direction.read_parallel(folder / f"{direction.name}.txt")]
         systems.append(System(folder.resolve().name, texts))
     systems.append(System(COPY, sources))
 
@@ -113,11 +107,11 @@ def _covered(directions: list[Direction], model: Model | None, folders: list[Pat
     """The directions that every system has."""
     covered = directions
     if model:
-        covered = [direction for direction in covered if direction.target in model.styles]
+        covered = [direction for direction in covered if direction.target in model.targets]
         if not covered:
             targets = ", ".join(sorted({direction.target for direction in directions}))
             raise RetoneError(
-                f"The model's styles ({', '.join(model.styles)}) include none of the corpus's ({targets})."
+                f"The model's styles ({', '.join(model.targets)}) include none of the corpus's ({targets})."
             )
     for folder in folders:
         wanted, covered = (
@@ -125,9 +119,7 @@ def _covered(directions: list[Direction], model: Model | None, folders: list[Pat
             [direction for direction in covered if (folder / f"{direction.name}.txt").is_file()],
         )
         if not covered:
-            raise RetoneError(
-                f"{folder} has none of these files: {', '.join(d.name + '.txt' for d in wanted)}."
-            )
+            raise RetoneError(f"{folder} has none of these files: {', '.join(d.name + '.txt' for d in wanted)}.")
     if missing := [direction.name for direction in directions if direction not in covered]:
         note(f"Left out, because not every system has them: {', '.join(missing)}.")
     return covered

@@ -48,9 +48,9 @@ class Fluency:
 
     def _losses(self, inputs: Tensor, present: Tensor, targets: Tensor) -> Tensor:
         logits = self.model(inputs.clamp_min(0), attention_mask=present).logits
-        return functional.cross_entropy(
-            logits.flatten(0, 1), targets.clamp_min(0).flatten(), reduction="none"
-        ).view_as(targets)
+        return functional.cross_entropy(logits.flatten(0, 1), targets.clamp_min(0).flatten(), reduction="none").view_as(
+            targets
+        )
 
     def _causal(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         targets = functional.pad(tokens[:, 1:], (0, 1), value=-1)

@@ -68,9 +68,7 @@ class Judge(Task):
     def loss(self, batch: np.ndarray) -> Tensor:
         rows, styles = zip(*(self._train[at] for at in batch), strict=True)
         logits = self.logits(torch.from_numpy(pad(rows, PAD)).to(self.device))
-        return functional.cross_entropy(
-            logits, torch.tensor(styles).to(self.device), self._weights.to(self.device)
-        )
+        return functional.cross_entropy(logits, torch.tensor(styles).to(self.device), self._weights.to(self.device))
 
     def dev_loss(self) -> float:
         rows, styles = zip(*self._dev, strict=True)
@@ -80,9 +78,7 @@ class Judge(Task):
     def _score(self, rows: Sequence[list[int]]) -> Tensor:
         batches = batches_by_length(list(map(len, rows)), 2_000)
         padded = (torch.from_numpy(pad([rows[at] for at in batch], PAD)).to(self.device) for batch in batches)
-        return torch.cat([self.logits(words).float().cpu() for words in padded])[
-            np.concatenate(batches).argsort()
-        ]
+        return torch.cat([self.logits(words).float().cpu() for words in padded])[np.concatenate(batches).argsort()]
 
     @cached_property
     def _verdicts(self) -> dict[str, int]:
@@ -134,9 +130,7 @@ class _TextCnn(nn.Module):
         vectors = self.embedding(words.clamp_min(0)) * present
         features = []
         for size, layer in zip(self.sizes, self.filters, strict=True):
-            windows = (
-                functional.pad(vectors, (0, 0, size // 2, (size - 1) // 2)).unfold(1, size, 1).flatten(2)
-            )
+            windows = functional.pad(vectors, (0, 0, size // 2, (size - 1) // 2)).unfold(1, size, 1).flatten(2)
             features.append((layer(windows).relu() * present).amax(1))
         return self.output(torch.cat(features, 1))
 
@@ -162,9 +156,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RETONE_CACHE") or platformdirs.user_cache_dir("retone"))
 
 
-def get_judge(
-    kind: str, corpus: Corpus, language: str, encoder: str | None = None, device: str = "auto"
-) -> Judge:
+def get_judge(kind: str, corpus: Corpus, language: str, encoder: str | None = None, device: str = "auto") -> Judge:
     """The judge for a corpus, trained on first use."""
     if kind not in KINDS:
         raise unknown("judge", kind, KINDS)

@@ -65,13 +65,9 @@ class Metrics:
             return self._scores({name: weights @ column for name, column in values.items()}, count)
 
         scores = score(np.ones(count))
-        draws = [
-            score(np.bincount(rng.integers(count, size=count), minlength=count) * 1.0)
-            for _ in range(RESAMPLES)
-        ]
+        draws = [score(np.bincount(rng.integers(count, size=count), minlength=count) * 1.0) for _ in range(RESAMPLES)]
         intervals = {
-            name: np.percentile([draw[name] for draw in draws], [2.5, 97.5]).round(2).tolist()
-            for name in scores
+            name: np.percentile([draw[name] for draw in draws], [2.5, 97.5]).round(2).tolist() for name in scores
         }
         absent = dict.fromkeys(["ref_bleu", "chrf", "g", "perplexity"])
         return {

@@ -61,9 +61,7 @@ def footnotes(rows: list[dict[str, Any]]) -> list[str]:
 def _marked(source: str, output: str) -> list[tuple[str, bool]]:
     """The output in runs, each with whether it is new."""
     old, new = (regex.findall(r"\p{Han}|[^\W\p{Han}]+\s*|.\s*", text) for text in (source, output))
-    matcher = SequenceMatcher(
-        None, *([word.strip().lower() for word in words] for words in (old, new)), autojunk=False
-    )
+    matcher = SequenceMatcher(None, *([word.strip().lower() for word in words] for words in (old, new)), autojunk=False)
     return [("".join(new[start:end]), tag != "equal") for tag, _, _, start, end in matcher.get_opcodes()]
 
 
@@ -77,6 +75,4 @@ def html_report(evaluation: Evaluation, title: str) -> str:
         for at in sorted(random.Random(0).sample(range(len(inputs)), min(SAMPLES, len(inputs))))
     ]
     template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)
-    return template.render(
-        title=title, table=table(evaluation.rows), notes=footnotes(evaluation.rows), samples=samples
-    )
+    return template.render(title=title, table=table(evaluation.rows), notes=footnotes(evaluation.rows), samples=samples)

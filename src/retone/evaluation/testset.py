@@ -27,9 +27,7 @@ class Direction:
         """The lines of a file that goes line for line with the source file."""
         lines = read_lines(path)
         if len(lines) <= self.lines[-1] or any(line.strip() for line in lines[self.length :]):
-            raise RetoneError(
-                f"{path} has {len(lines):,} lines, but there are {self.length:,} {self.source} inputs."
-            )
+            raise RetoneError(f"{path} has {len(lines):,} lines, but there are {self.length:,} {self.source} inputs.")
         return [lines[at] for at in self.lines]
 
 
@@ -43,9 +41,7 @@ def read_directions(
     elif split == "dev":
         inputs = corpus.dev
     else:
-        raise RetoneError(
-            f"{folder} has no test/ folder. Add one, or pass --split dev to score the held-out texts."
-        )
+        raise RetoneError(f"{folder} has no test/ folder. Add one, or pass --split dev to score the held-out texts.")
     if source is not None and source not in inputs:
         raise unknown("source style", source, inputs)
     if target is not None and target not in corpus.styles:
@@ -59,15 +55,11 @@ def read_directions(
                 direction = Direction(name, style, filled, len(lines), [lines[at] for at in filled], [])
                 files = sorted((folder / "references").glob("*.txt")) if split == "test" else []
                 columns = [
-                    direction.read_parallel(file)
-                    for file in files
-                    if file.name.startswith(direction.name + ".")
+                    direction.read_parallel(file) for file in files if file.name.startswith(direction.name + ".")
                 ]
                 if not columns and corpus.paired and len(inputs.get(style, ())) == len(lines):
                     columns = [[inputs[style][at] for at in filled]]
-                direction.references = [
-                    [text for text in row if text.strip()] for row in zip(*columns, strict=True)
-                ]
+                direction.references = [[text for text in row if text.strip()] for row in zip(*columns, strict=True)]
                 directions.append(direction)
     if not directions:
         raise RetoneError(f"There is nothing to rewrite in the {split} split of {folder}.")

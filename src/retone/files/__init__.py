@@ -1,1 +1,1 @@
-"""Rewriting files as they are, in flat memory: text, Markdown and tables."""
+"""Rewriting files and pipes, in flat memory."""

@@ -35,12 +35,6 @@ class Summary:
         return self.counts["failed"] + self.counts["unsupported"]
 
     def __str__(self) -> str:
-        parts = [
-            f"{self.counts[status]:,} {meaning}"
-            for status, meaning in MEANINGS.items()
-            if self.counts[status]
-        ]
+        parts = [f"{self.counts[status]:,} {meaning}" for status, meaning in MEANINGS.items() if self.counts[status]]
         where = ", ".join(map(str, self.first_problems)) + (", ..." if self.problems > LISTED else "")
-        return (", ".join(parts) or "No text") + (
-            f". See number {where}." if where and self.seen > 1 else "."
-        )
+        return (", ".join(parts) or "No text") + (f". See number {where}." if where and self.seen > 1 else ".")

@@ -4,7 +4,7 @@ Each is a package with three modules, so that none is imported before it is need
 
 - `settings` has a `Settings` class;
 - `training` has `train(data, settings, run, folder)`, which fills the folder and returns dev scores;
-- `transfer` has `load(folder, settings, styles, device)`, which returns a `Method`.
+- `transfer` has `load(folder, settings, device)`, which returns a `Method`.
 """
 
 from collections.abc import Mapping

@@ -22,7 +22,11 @@ class Settings(BaseModel):
 
     def word_limit(self, language: str) -> int:
         """The longest sentence that the method takes whole. Longer ones go by clauses."""
-        return self.max_words or {"en": 20, "zh": 20}[language]
+        return self.max_words or 20
+
+    def target_styles(self, styles: list[str]) -> list[str]:
+        """The styles that the model can write."""
+        return styles
 
 
 @dataclass
@@ -72,5 +76,5 @@ class Method(Protocol):
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 
-    def describe(self, styles: list[str]) -> dict[str, list[str]]:
+    def describe(self) -> dict[str, list[str]]:
         """What `inspect` shows of what was learnt: lines under headings."""

@@ -15,9 +15,7 @@ def pick_device(name: str = "auto") -> torch.device:
     if name == "auto":
         return torch.device(available[0])
     if kind not in available or (index and not (index.isdigit() and int(index) < torch.cuda.device_count())):
-        raise RetoneError(
-            f"The device {name!r} is not available here. Choose from: auto, {', '.join(available)}."
-        )
+        raise RetoneError(f"The device {name!r} is not available here. Choose from: auto, {', '.join(available)}.")
     return torch.device(name)
 
 

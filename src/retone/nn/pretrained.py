@@ -25,9 +25,7 @@ def explaining_failure(name: str, option: str) -> Iterator[None]:
         ) from error
 
 
-def load_pretrained(
-    kind: Any, name: str, option: str, layers: int | None = None, **changes: Any
-) -> tuple[Any, Any]:
+def load_pretrained(kind: Any, name: str, option: str, layers: int | None = None, **changes: Any) -> tuple[Any, Any]:
     """A model of a transformers auto class, cut to its first `layers`, and its tokenizer."""
     with explaining_failure(name, option):
         config = transformers.AutoConfig.from_pretrained(name, **changes)

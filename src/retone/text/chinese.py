@@ -45,7 +45,8 @@ def group(words: Sequence[str]) -> list[str]:
     import rjieba  # Loads a large dictionary.
 
     grouped: list[str] = []
-    for han, run in groupby(words, is_han):
+    for han, members in groupby(words, is_han):
+        run = list(members)
         grouped += rjieba.cut("".join(run), False) if han else run
     return grouped
 

@@ -56,9 +56,7 @@ class _Sentence:
     def _touched(self, written: list[str]) -> list[Change]:
         """The changes, widened to the kept words whose case follows from them."""
         unchanged = [
-            (old, new)
-            for new, old in enumerate(self.kept)
-            if old is not None and written[new] == self.surfaces[old]
+            (old, new) for new, old in enumerate(self.kept) if old is not None and written[new] == self.surfaces[old]
         ]
         touched, last = [], (-1, -1)
         for old, new in [*unchanged, (len(self.surfaces), len(self.new))]:
@@ -150,20 +148,21 @@ class _Sentence:
         if self.line.segmented and chinese.is_han(left) and chinese.is_han(right):
             return " " * (at in accumulate(len(chinese.ungroup([word])) for word in chinese.group(self.new)))
         # Where like replaces like, the old spacing stays, be it a tab, two spaces or none.
-        after, before = self._place(at - 1), self._place(at)
-        spans, gap = self.old.spans, None
-        if before and _kind(self.old.words[before - 1]) == _kind(left) and after != before:
-            gap = self.line.line[spans[before - 1][1] : spans[before][0]]
-        elif (
-            after is not None and after + 1 < len(spans) and after != before and self.kept[at - 1] is not None
-        ):
-            if _kind(self.old.words[after + 1]) == _kind(right):
-                gap = self.line.line[spans[after][1] : spans[after + 1][0]]
+        gap = self._old_gap(at)
         fuses = _kind(left) == _kind(right) == "word"
         if gap is not None and (gap or not fuses):
             return gap
         opens = {"left_opens": self._opens(at - 1), "right_opens": self._opens(at)}
         return " " * self.line.needs_space(left, right, **opens)
+
+    def _old_gap(self, at: int) -> str | None:
+        """The source's white space between words of the same kinds, on one side or the other of this place."""
+        left, right, words = self._place(at - 1), self._place(at), self.old.words
+        kinds = list(map(_kind, self.new[at - 1 : at + 1]))
+        for old in (right, None if left is None else left + 1) if left != right else ():
+            if old and list(map(_kind, words[old - 1 : old + 1])) == kinds:
+                return self.line.line[self.old.spans[old - 1][1] : self.old.spans[old][0]]
+        return None
 
     def _place(self, at: int) -> int | None:
         """The old word that new word `at` is, or replaces in kind."""

@@ -59,9 +59,7 @@ class Tokens(NamedTuple):
 
 @lru_cache(maxsize=1)
 def _token_pattern() -> regex.Pattern:
-    return regex.compile(
-        rf"{_PLAIN}|(?P<span>{_SPAN})|(?P<number>{_NUMBER})|{_WORD}|{_MARK}", regex.V1 | regex.I
-    )
+    return regex.compile(rf"{_PLAIN}|(?P<span>{_SPAN})|(?P<number>{_NUMBER})|{_WORD}|{_MARK}", regex.V1 | regex.I)
 
 
 @lru_cache(maxsize=100_000)
@@ -71,20 +69,14 @@ def _word(surface: str) -> str:
     if not surface[0].isalpha() and len(set(surface)) == 1 and surface not in _SAME_MARK:
         surface = "..." if surface[0] == "." and len(surface) > 1 else surface[0]
     surface = _SAME_MARK.get(surface, surface)
-    return (
-        "".join(unicodedata.normalize("NFKC", surface).lower().replace("’", "'").split()) or surface.strip()
-    )
+    return "".join(unicodedata.normalize("NFKC", surface).lower().replace("’", "'").split()) or surface.strip()
 
 
 def tokenize(text: str, keep: Sequence[str] = ()) -> Tokens:
     """Cut one line into tokens. Whatever lies between them is white space."""
     matches = list(_token_pattern().finditer(text))
     words = [
-        _word(match[0])
-        if match.lastgroup in (None, "mark")
-        else SPAN
-        if match.lastgroup == "span"
-        else NUMBER
+        _word(match[0]) if match.lastgroup in (None, "mark") else SPAN if match.lastgroup == "span" else NUMBER
         for match in matches
     ]
     tokens = Tokens(words, [match.span() for match in matches])
@@ -94,16 +86,12 @@ def tokenize(text: str, keep: Sequence[str] = ()) -> Tokens:
 @lru_cache(maxsize=16)
 def _term_pattern(terms: tuple[str, ...]) -> regex.Pattern:
     edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
-    return regex.compile(
-        rf"{edge}\L<terms>{edge}", regex.V1 | regex.I, terms=[term.strip() for term in terms]
-    )
+    return regex.compile(rf"{edge}\L<terms>{edge}", regex.V1 | regex.I, terms=[term.strip() for term in terms])
 
 
 def _protect_terms(text: str, tokens: Tokens, terms: tuple[str, ...]) -> Tokens:
     """Merge the tokens that each occurrence of a term touches into one protected span."""
-    kept = {
-        at for match in _term_pattern(terms).finditer(text, overlapped=True) for at in range(*match.span())
-    }
+    kept = {at for match in _term_pattern(terms).finditer(text, overlapped=True) for at in range(*match.span())}
     merged = Tokens([], [])
     for word, (start, end) in zip(*tokens, strict=True):
         if start in kept and start - 1 in kept and merged.words:

@@ -13,7 +13,9 @@ from retone.text.tokens import Words
 FILE = "critic.safetensors"
 ORDER = 3
 WHOLE = 16  # Words. Longer sentences are learnt from clause by clause.
-WEAK = 0.27  # Evidence below this is topic or chance, not style.
+NOWHERE = "<?>"  # A word that is in no n-gram, to show a phrase out of any context.
+WEAK = 0.2  # Evidence below this is topic or chance, not style.
+ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
 
@@ -25,29 +27,53 @@ class Opinion:
     margin: np.ndarray  # The log-odds of the target style against its nearest rival.
     residue: np.ndarray  # Evidence of the source style, summed over the words that have much.
     fit: np.ndarray  # The log-probability under the target's n-gram model, with rarity mostly forgiven.
-    evidence: np.ndarray  # For each word of the source style, where 1 is a typical sentence's strongest word.
+    evidence: np.ndarray  # For each word, of the source style. A strong marker has 1.
     starts: np.ndarray  # Where each sentence's words begin in `evidence`.
+
+    def strongest(self) -> np.ndarray:
+        return np.maximum.reduceat(self.evidence, self.starts)
 
 
 @dataclass
 class Critic:
     table: NgramCounts
     weights: np.ndarray  # [n-grams + 1, styles]: a logistic regression.
-    units: np.ndarray  # [styles, styles]: the evidence of a typical strongest word, by source and target.
+    marks: np.ndarray  # Likewise: how much each whole word marks each style. NaN for other n-grams.
+    units: np.ndarray  # [styles, styles]: the mark of a strong marker, by source and target.
 
     def review(self, sentences: Sequence[Words], sources: np.ndarray | int, target: int) -> Opinion:
         ngrams = Ngrams.of(sentences, ORDER)
         rows = self.table.rows(ngrams.keys)
-        weights = self.weights.take(rows, 0) * ngrams.distinct()[..., None]  # [order, words, styles]
-        logits = ngrams.per_sentence(weights.sum(0))
+        logits = self.logits(ngrams, rows)
         margin = logits[:, target] - np.delete(logits, target, 1).max(1)
-
-        words = np.arange(rows.shape[1])
-        source = np.broadcast_to(sources, len(sentences)).repeat(np.diff(ngrams.starts, append=len(words)))
-        leaning = weights[:, words, source] - weights[:, :, target]
-        evidence = _in_context(leaning, ngrams.starts) / self.units[source, target]
-        residue = ngrams.per_sentence((evidence - WEAK).clip(0))
+        source = np.broadcast_to(sources, len(sentences)).repeat(np.diff(ngrams.starts, append=rows.shape[1]))
+        evidence, lengths = self._marks(rows, source, target)
+        evidence *= self._standing(rows, source, target) / self.units[source, target]
+        residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)
         return Opinion(margin, residue, self._fit(ngrams, rows, target), evidence, ngrams.starts)
+
+    def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
+        return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))
+
+    def _marks(self, rows: np.ndarray, source: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
+        """The mark and the length of the longest whole word over each place. Chinese ones span several."""
+        found = (self.marks[rows, source] - self.marks[rows, target]).astype(np.float32)
+        marks, lengths = np.nan_to_num(found[0]), np.ones(rows.shape[1])
+        for order in range(1, ORDER):
+            ends = np.flatnonzero(~np.isnan(found[order]))
+            for back in range(order + 1):
+                marks[ends - back], lengths[ends - back] = found[order, ends], order + 1
+        return marks, lengths
+
+    def _standing(self, rows: np.ndarray, source: np.ndarray, target: int) -> np.ndarray:
+        """From 1 to 0 as the words before a word turn it to the target's side, as in "not friendly"."""
+        counts, totals = self.table.counts, self.table.totals
+        standing = np.ones(rows.shape[1])
+        for row in rows[1:]:
+            here, there = counts[row, source], counts[row, target]
+            leaning = np.log((here + 0.1) / (there + 0.1) * totals[target] / totals[source])
+            standing = np.where(here + there >= ATTESTED, (leaning + 1).clip(0, 1), standing)
+        return standing
 
     def fit(self, sentences: Sequence[Words], styles: np.ndarray) -> np.ndarray:
         """How well each sentence fits its own style."""
@@ -64,34 +90,19 @@ class Critic:
         chance = alone
         for order in range(1, ORDER):
             contexts = np.roll(counts[order - 1], 1)
-            contexts[ngrams.starts] = counts[
-                0, -1
-            ]  # The last word is a boundary, and there is one a sentence.
+            contexts[ngrams.starts] = counts[0, -1]  # The last word is a boundary, and there is one a sentence.
             # As in Witten-Bell smoothing, with a context's number of continuations guessed from its count.
             prior = 2 + 2 * contexts**0.6
             chance = (counts[order] + prior * chance) / (contexts + prior)
         return ngrams.per_sentence(np.log(chance) - RARITY_FORGIVEN * np.log(alone) - 1)
 
     def save(self, folder: Path) -> None:
-        save_file({**vars(self.table), "weights": self.weights, "units": self.units}, folder / FILE)
+        save_file(
+            {**vars(self.table), "weights": self.weights, "marks": self.marks, "units": self.units}, folder / FILE
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Critic":
         arrays = load_file(folder / FILE)
-        weights, units = arrays.pop("weights"), arrays.pop("units")
-        return cls(NgramCounts(**arrays), weights, units)
-
-
-def _in_context(leaning: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """From each n-gram's weight [order, words], each word's evidence.
-
-    A word has its own weight and its share of each longer n-gram's. The n-grams that end at it can also
-    overrule it with their whole weight, which is how "not friendly" holds no praise.
-    """
-    shared = leaning[0].copy()
-    for order in range(1, len(leaning)):
-        for back in range(order + 1):
-            shared[: len(shared) - back] += leaning[order, back:] / (order + 1)
-    evidence = np.minimum(shared, np.maximum(leaning.sum(0), shared - np.abs(leaning[0])))
-    evidence[starts - 1] = 0  # Boundaries.
-    return evidence
+        own = [arrays.pop(name) for name in ("weights", "marks", "units")]
+        return cls(NgramCounts(**arrays), *own)

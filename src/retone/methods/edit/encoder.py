@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+from torch.nn import functional
 from transformers import AutoModel
 
 from retone.errors import RetoneError
@@ -42,17 +43,13 @@ def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[nn.Modul
     kept.update([vocabulary[piece] for piece in useful if vocabulary[piece] not in kept][: max(room, 0)])
     new_ids = {old: new for new, old in enumerate(sorted(kept))}
     spec["model"]["vocab"] = {piece: new_ids[old] for piece, old in vocabulary.items() if old in kept}
-    model.set_input_embeddings(
-        nn.Embedding.from_pretrained(model.get_input_embeddings().weight[sorted(kept)])
-    )
+    model.set_input_embeddings(nn.Embedding.from_pretrained(model.get_input_embeddings().weight[sorted(kept)]))
     return model, Pieces(Tokenizer.from_str(json.dumps(spec)))
 
 
 def _is_useful(piece: str) -> bool:
     stem = piece.removeprefix("##")
-    return (stem.isascii() and stem.isalpha()) or (
-        chinese.is_han(piece) and chinese.simplified(piece) == piece
-    )
+    return (stem.isascii() and stem.isalpha()) or (chinese.is_han(piece) and chinese.simplified(piece) == piece)
 
 
 @torch.no_grad()
@@ -67,3 +64,11 @@ def embed_phrases(model: nn.Module, pieces: Pieces, phrases: list[Words]) -> Ten
             states = model(input_ids=ids.clamp_min(0), attention_mask=present).last_hidden_state
         means.append(((states.float() * present[..., None]).sum(1) / present.sum(1, keepdim=True)).cpu())
     return torch.cat(means)[np.concatenate(batches).argsort()]
+
+
+@torch.no_grad()
+def embed_words(model: nn.Module, pieces: Pieces, words: list[str]) -> Tensor:
+    """[words, width]: unit vectors from the input embeddings alone."""
+    table = model.get_input_embeddings().weight.cpu()  # type: ignore[operator]
+    vectors = torch.stack([table[pieces.of_word(word)].mean(0) for word in words])
+    return functional.normalize(vectors - vectors.mean(0))

@@ -32,9 +32,7 @@ def export(student: Student, folder: Path, quantize: bool = True) -> None:
     }
     for name, graph in student.graphs().items():
         examples, buffer = inputs[name], io.BytesIO()
-        axes = {
-            key: {0: "batch", 1: key} if key in ("pieces", "firsts") else {0: "batch"} for key in examples
-        }
+        axes = {key: {0: "batch", 1: key} if key in ("pieces", "firsts") else {0: "batch"} for key in examples}
         # The tracing exporter takes a second where the dynamo one takes a minute of a run's budget.
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             torch.onnx.export(
@@ -65,9 +63,7 @@ def _quantize(model: onnx.ModelProto) -> None:
     for node in graph.node:
         if node.op_type in ("MatMul", "Gemm") and node.input[1] in large:
             transposed = any(attribute.name == "transB" and attribute.i for attribute in node.attribute)
-            nodes += _product(
-                node, weights[node.input[1]] if transposed else weights[node.input[1]].T, weights
-            )
+            nodes += _product(node, weights[node.input[1]] if transposed else weights[node.input[1]].T, weights)
         elif node.op_type == "Gather" and node.input[0] in large:
             nodes += _lookup(node, weights[node.input[0]], weights)
         else:
@@ -83,9 +79,7 @@ def _int8(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (array / scales).round().astype(np.int8), scales
 
 
-def _product(
-    node: onnx.NodeProto, matrix: np.ndarray, weights: dict[str, np.ndarray]
-) -> list[onnx.NodeProto]:
+def _product(node: onnx.NodeProto, matrix: np.ndarray, weights: dict[str, np.ndarray]) -> list[onnx.NodeProto]:
     (outputs, inputs), name = matrix.shape, node.output[0]
     values, scales = _int8(np.pad(matrix, [(0, 0), (0, -inputs % BLOCK)]).reshape(outputs, -1, BLOCK))
     weights[f"{name}.values"], weights[f"{name}.scales"] = values.view(np.uint8) ^ 128, scales[..., 0]

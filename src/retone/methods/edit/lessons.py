@@ -11,15 +11,16 @@ import numpy as np
 from retone.console import progress
 from retone.methods.base import Examples
 from retone.methods.edit.critic import WHOLE, Critic
-from retone.methods.edit.script import WRITE, to_script
+from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.teacher import Lesson
-from retone.text import chinese
 from retone.text.edits import changes, keeps_protected
 from retone.text.sentences import CLAUSE_MARKS, at_every_pause, clauses, sentences
 from retone.text.tokens import Words, is_lexical, plain, tokenize
 
 CHUNK = 1_000
-KEPT, TRUSTED = 0.65, 0.25  # The better shares of made pairs that are learnt backwards, and also forwards.
+KEPT = 0.7  # The better share of made pairs, which is learnt backwards.
+TRUSTED = 0.3  # The better share of those, which is also learnt forwards.
+PLENTY = 0.004  # The share of lessons beyond which one marker is common.
 JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
 
 Rewriter = Callable[[list[Words], int, int], list[Lesson | None]]  # (sentences, source, target)
@@ -51,7 +52,7 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
                     and len(rewrite) <= 3 * len(part) + 8
                     and keeps_protected(part, rewrite)
                 ):
-                    pairs.append(Pair(part, rewrite, source, target))
+                    pairs.append(Pair(split_negations(part), split_negations(rewrite), source, target))
     return pairs
 
 
@@ -100,14 +101,24 @@ def made_pairs(
     pairs = []
     for (source, target), found in lessons.items():
         found.sort(key=lambda lesson: -lesson.quality)
-        pairs += [Pair(new, old, target, source) for old, new, _ in found[: round(KEPT * len(found))]]
+        found = _varied(found[: round(KEPT * len(found))], rng)
+        pairs += [Pair(new, old, target, source) for old, new, _ in found]
         pairs += [Pair(old, new, source, target) for old, new, _ in found[: round(TRUSTED * len(found))]]
     return pairs
 
 
-def _by_clauses(
-    batch: list[Words], source: int, target: int, rewriter: Rewriter, critic: Critic
-) -> Iterator[Lesson]:
+def _varied(lessons: list[Lesson], rng: np.random.Generator) -> list[Lesson]:
+    """Thin out the lessons that only replace the commonest markers, or the student would write little else."""
+    markers = [[tuple(old[c.start : c.end]) for c in changes(old, new)] for old, new, _ in lessons]
+    counts = Counter(marker for found in markers for marker in found)
+    plenty = max(len(lessons) * PLENTY, 100)
+    chances = [(plenty / min(counts[marker] for marker in found)) ** 0.6 for found in markers]
+    return [
+        lesson for lesson, chance, draw in zip(lessons, chances, rng.random(len(lessons)), strict=True) if draw < chance
+    ]
+
+
+def _by_clauses(batch: list[Words], source: int, target: int, rewriter: Rewriter, critic: Critic) -> Iterator[Lesson]:
     """Lessons for the runs of clauses that were each rewritten, or had no style to change."""
     owners, parts = zip(
         *((at, part) for at, words in enumerate(batch) for part in at_every_pause(words, WHOLE)), strict=True
@@ -115,10 +126,8 @@ def _by_clauses(
     own, foreign = critic.review(parts, source, target), critic.review(parts, target, source)
     # Text with a trace of the other style would teach the student to leave such traces.
     pure = (foreign.residue < 0.25) & (foreign.margin > -1)
-    marked = np.flatnonzero(pure & (own.residue > 0.05) & (foreign.margin > 1)).tolist()
-    lessons = [
-        Lesson(part, part, np.nan) if neutral else None for part, neutral in zip(parts, pure, strict=True)
-    ]
+    marked = np.flatnonzero(pure & (own.residue > 0.1) & (foreign.margin > 1)).tolist()
+    lessons = [Lesson(part, part, np.nan) if neutral else None for part, neutral in zip(parts, pure, strict=True)]
     for at, lesson in zip(
         marked, rewriter([parts[at] for at in marked], source, target) if marked else [], strict=True
     ):
@@ -126,10 +135,8 @@ def _by_clauses(
     for _, group in groupby(zip(owners, lessons, strict=True), lambda item: (item[0], item[1] is None)):
         run = [lesson for _, lesson in group if lesson]
         if qualities := [lesson.quality for lesson in run if lesson.source != lesson.rewrite]:
-            old, new = (
-                [word for lesson in run for word in side(lesson)]
-                for side in (lambda l: l.source, lambda l: l.rewrite)
-            )
+            old = [word for lesson in run for word in lesson.source]
+            new = [word for lesson in run for word in lesson.rewrite]
             yield Lesson(old, new, sum(qualities) / len(qualities))
 
 
@@ -142,9 +149,7 @@ def with_extras(pairs: list[Pair], limit: int, rng: np.random.Generator) -> list
     )
     for first, second in zip(shuffled[::2], shuffled[1::2], strict=False):
         if first[2:] == second[2:] and len(first.source) + len(second.source) < limit:
-            extras.append(
-                Pair(_join(first.source, second.source), _join(first.rewrite, second.rewrite), *first[2:])
-            )
+            extras.append(Pair(_join(first.source, second.source), _join(first.rewrite, second.rewrite), *first[2:]))
     return pairs + extras
 
 
@@ -156,13 +161,10 @@ def commonest_edits(pairs: Sequence[Pair], styles: list[str], count: int = 15) -
     edits: dict[str, Counter[tuple[str, str]]] = {}
     for old, new, source, target in pairs:
         found = edits.setdefault(f"{styles[source]} to {styles[target]}", Counter())
-        found.update(
-            (plain(old[c.start : c.end]), plain(new[c.new_start : c.new_end])) for c in changes(old, new)
-        )
+        found.update((plain(old[c.start : c.end]), plain(new[c.new_start : c.new_end])) for c in changes(old, new))
     return {
         direction: [
-            f"{old or '(nothing)'} -> {new or '(nothing)'}  ({times})"
-            for (old, new), times in found.most_common(count)
+            f"{old or '(nothing)'} -> {new or '(nothing)'}  ({times})" for (old, new), times in found.most_common(count)
         ]
         for direction, found in edits.items()
     }

@@ -33,9 +33,7 @@ class Reader(nn.Module):
         words = words + 0.1 * self.place_style(targets)[:, None]
         behind, here = words[:, :-1], words[:, 1:]
         ahead = torch.cat([words[:, 2:], words[:, :1]], 1)
-        ahead = torch.where(
-            (torch.cat([firsts[:, 2:], firsts[:, :1]], 1) > 0)[..., None], ahead, words[:, :1]
-        )
+        ahead = torch.where((torch.cat([firsts[:, 2:], firsts[:, :1]], 1) > 0)[..., None], ahead, words[:, :1])
         return self.place(torch.cat([behind, here, ahead, words[:, :1].expand_as(here)], -1))
 
 
@@ -106,6 +104,4 @@ class Student(nn.Module):
         with mixed_precision(device, enabled=not exact and graph == "read"):
             outputs = self.graphs()[graph](*(torch.from_numpy(array).to(device) for array in inputs))
         outputs = outputs if isinstance(outputs, tuple) else [outputs]
-        return [
-            (output.float() if output.is_floating_point() else output).cpu().numpy() for output in outputs
-        ]
+        return [(output.float() if output.is_floating_point() else output).cpu().numpy() for output in outputs]

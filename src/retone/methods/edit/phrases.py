@@ -14,9 +14,9 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
-from retone.methods.edit.critic import WEAK, Critic
+from retone.methods.edit.critic import NOWHERE, WEAK, Critic
+from retone.methods.edit.usage import MAX_WORDS, Usage
 from retone.nn.vocabulary import BOUNDARY, Vocabulary
-from retone.nn.words import cbow_vectors
 from retone.text import chinese
 from retone.text.tokens import Words, is_lexical
 
@@ -25,13 +25,10 @@ Swaps = dict[Phrase, list[tuple[Phrase, float]]]  # Each phrase's stand-ins, wit
 Embed = Callable[[list[Words]], Tensor]
 
 PHRASES = (2_000, 2_500, 1_500)  # For each style: the most to keep of one, two and three words.
-MAX_SENTENCES = 250_000
 CONTEXTS = 1_500
 STAND_INS = 10
-MEANING, NEIGHBOURS, FREQUENCY, NEUTRAL_WORD = 14.0, 1.5, 0.7, 1.5  # The weights of what decides a swap.
+MEANING, NEIGHBOURS, FREQUENCY, NEUTRAL_WORD = 14.0, 1.5, 0.7, 2.0  # The weights of what decides a swap.
 DOUBT = 0.4
-USAGE, USAGE_WORDS = 0.5, 1_000_000
-_BASE = 2**20
 
 
 @dataclass
@@ -40,53 +37,38 @@ class _Markers:
 
     phrases: list[Phrase]
     counts: Tensor  # [phrases]
-    neighbours: list[
-        tuple[np.ndarray, np.ndarray]
-    ]  # For left, right and both: each use's phrase and context.
+    neighbours: list[tuple[np.ndarray, np.ndarray]]  # For left, right and both: each use's phrase and context.
 
 
-def find_swaps(
-    styles: Sequence[Sequence[Words]], critic: Critic, embed: Embed, seed: int, seconds: float
-) -> dict[tuple[int, int], Swaps]:
+def find_swaps(usage: Usage, critic: Critic, embed: Embed) -> dict[tuple[int, int], Swaps]:
     """The swaps for each source and target. Chinese phrases are made of whole words."""
-    styles = [list(map(chinese.group, style[:: len(style) // MAX_SENTENCES + 1])) for style in styles]
-    vocabulary = Vocabulary.learn((words for style in styles for words in style), _BASE, min_count=2)
-    streams = [
-        np.array([BOUNDARY, *(at for words in style for at in (*vocabulary.encode(words), BOUNDARY))])
-        for style in styles
-    ]
-    # Word vectors know this corpus's own usage, but only a large corpus gives good ones.
-    trust = USAGE * min(1, sum(map(len, streams)) / USAGE_WORDS)
-    sentences = [vocabulary.encode(words) for style in styles for words in style]
-    vectors = functional.normalize(
-        torch.from_numpy(cbow_vectors(sentences, len(vocabulary), 100, seed, seconds, window=3))
-    )
 
     def meanings(phrases: list[Phrase]) -> list[Tensor]:
-        usage = torch.stack([vectors[vocabulary.encode(list(phrase))].mean(0) for phrase in phrases])
-        return [embed(list(map(chinese.ungroup, phrases))), usage]
+        used = torch.stack([usage.vectors[usage.vocabulary.encode(list(phrase))].mean(0) for phrase in phrases])
+        return [embed(list(map(chinese.ungroup, phrases))), used]
 
-    markers = [_find_markers(style, streams, vocabulary, critic) for style in range(len(styles))]
+    markers = [_find_markers(style, usage.streams, usage.vocabulary, critic) for style in range(len(usage.streams))]
     senses = [meanings(found.phrases) if found.phrases else [] for found in markers]
     swaps: dict[tuple[int, int], Swaps] = {}
-    for one, other in combinations(range(len(styles)), 2):
+    for one, other in combinations(range(len(markers)), 2):
         sides = [_against(markers[s], critic, s, t) for s, t in ((one, other), (other, one))]
         swaps[one, other], swaps[other, one] = {}, {}
         if len(sides[0]) and len(sides[1]):
-            old, new = (
-                [markers[s].phrases[at] for at in side] for s, side in zip((one, other), sides, strict=True)
-            )
+            old, new = ([markers[s].phrases[at] for at in side] for s, side in zip((one, other), sides, strict=True))
             likeness = NEIGHBOURS * _shared_neighbours(markers[one], markers[other], *sides)
-            for share, here, there in zip((1 - trust, trust), senses[one], senses[other], strict=True):
+            for share, here, there in zip((1 - usage.trust, usage.trust), senses[one], senses[other], strict=True):
                 likeness += MEANING * share * _similarity(here[sides[0]], there[sides[1]])
-            likeness -= NEUTRAL_WORD * _neutral_words_changed(old, new, critic, one, other)
+            lost = NEUTRAL_WORD * _neutral_words_changed(old, new, critic, one, other)
+            likeness -= lost
             forward = (likeness + FREQUENCY * markers[other].counts[sides[1]].log()).log_softmax(1)
             backward = (likeness + FREQUENCY * markers[one].counts[sides[0], None].log()).log_softmax(0)
             # A word that only marks a topic, such as "manager", has no true counterpart, however likely its best.
-            doubt = DOUBT * (likeness - likeness.amax(1).quantile(0.7)).clamp_max(0)
+            doubt = DOUBT * (likeness - likeness.amax(1).quantile(0.7)).clamp_max(0) - (lost - NEUTRAL_WORD).clamp_min(
+                0
+            )
             forward, backward = forward + doubt, backward + doubt
-            swaps[one, other] = _best(0.7 * forward + 0.3 * backward, old, new)
-            swaps[other, one] = _best((0.3 * forward + 0.7 * backward).T, new, old)
+            swaps[one, other] = _best(0.6 * forward + 0.4 * backward, old, new)
+            swaps[other, one] = _best((0.4 * forward + 0.6 * backward).T, new, old)
     return swaps
 
 
@@ -95,7 +77,7 @@ def _phrase_keys(stream: np.ndarray, length: int, lexical: np.ndarray) -> np.nda
     windows = np.lib.stride_tricks.sliding_window_view(
         np.append(stream, [BOUNDARY] * (length - 1)).astype(np.int64), length
     )
-    return (windows @ _BASE ** np.arange(length)) * lexical[windows].all(1)
+    return (windows @ MAX_WORDS ** np.arange(length)) * lexical[windows].all(1)
 
 
 def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary, critic: Critic) -> _Markers:
@@ -110,13 +92,10 @@ def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary,
             ordered = np.sort(_phrase_keys(other, length, lexical))
             found = np.searchsorted(ordered, distinct, "right") - np.searchsorted(ordered, distinct)
             elsewhere.append(found * len(stream) / len(other))
-        marked = (
-            (distinct > 0) & (counts >= min(length + 1, 3)) & (counts + 1 > 2.5 * (np.min(elsewhere, 0) + 1))
-        )
+        marked = (distinct > 0) & (counts >= min(length + 1, 3)) & (counts + 1 > 2.5 * (np.min(elsewhere, 0) + 1))
         common = distinct[marked][np.argsort(-counts[marked], kind="stable")[: 4 * limit]]
         words = [
-            tuple(vocabulary.words[key // _BASE**at % _BASE] for at in range(length))
-            for key in common.tolist()
+            tuple(vocabulary.words[key // MAX_WORDS**at % MAX_WORDS] for at in range(length)) for key in common.tolist()
         ]
         rivals = [other for other in range(len(streams)) if other != style]
         strong = np.max([_strongest(words, critic, style, other) for other in rivals], 0) > WEAK
@@ -128,14 +107,14 @@ def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary,
         rights.append(stream[at + length])
         phrases += [words[at] for at in chosen]
     use, left, right = map(np.concatenate, (uses, lefts, rights))
-    neighbours = [(use, context) for context in (left, right, left * _BASE + right)]
+    neighbours = [(use, context) for context in (left, right, left * MAX_WORDS + right)]
     return _Markers(phrases, torch.from_numpy(np.bincount(use, minlength=len(phrases))).float(), neighbours)
 
 
 def _strongest(phrases: Sequence[Phrase], critic: Critic, source: int, target: int) -> np.ndarray:
     """How strongly each phrase marks the source style, out of any context."""
-    opinion = critic.review([["<?>", *chinese.ungroup(phrase), "<?>"] for phrase in phrases], source, target)
-    return np.add.reduceat(opinion.evidence, opinion.starts) if phrases else np.zeros(0)
+    opinion = critic.review([[NOWHERE, *chinese.ungroup(phrase), NOWHERE] for phrase in phrases], source, target)
+    return opinion.strongest() if phrases else np.zeros(0)
 
 
 def _against(markers: _Markers, critic: Critic, style: int, rival: int) -> np.ndarray:
@@ -146,22 +125,16 @@ def _similarity(old: Tensor, new: Tensor) -> Tensor:
     """Cosines without the direction in which the styles differ, so that opposites lie together."""
     direction = functional.normalize(old.mean(0) - new.mean(0), dim=0)
     centre = torch.cat([old, new]).mean(0)
-    old, new = (
-        functional.normalize(v - centre - ((v - centre) @ direction)[:, None] * direction) for v in (old, new)
-    )
+    old, new = (functional.normalize(v - centre - ((v - centre) @ direction)[:, None] * direction) for v in (old, new))
     return old @ new.T
 
 
 def _shared_neighbours(one: _Markers, other: _Markers, rows: np.ndarray, columns: np.ndarray) -> Tensor:
     likeness = torch.zeros(len(rows), len(columns))
     for uses, other_uses in zip(one.neighbours, other.neighbours, strict=True):
-        (seen, counts), (other_seen, other_counts) = (
-            np.unique(u[1], return_counts=True) for u in (uses, other_uses)
-        )
+        (seen, counts), (other_seen, other_counts) = (np.unique(u[1], return_counts=True) for u in (uses, other_uses))
         shared, here, there = np.intersect1d(seen, other_seen, return_indices=True)
-        contexts = np.sort(
-            shared[np.argsort(-np.minimum(counts[here], other_counts[there]), kind="stable")[:CONTEXTS]]
-        )
+        contexts = np.sort(shared[np.argsort(-np.minimum(counts[here], other_counts[there]), kind="stable")[:CONTEXTS]])
         overlap = _profiles(one, uses, contexts)[rows] @ _profiles(other, other_uses, contexts)[columns].T
         likeness += (overlap + 0.03).log()
     return likeness
@@ -175,9 +148,7 @@ def _profiles(markers: _Markers, uses: tuple[np.ndarray, np.ndarray], contexts: 
     return functional.normalize(torch.from_numpy(counts.toarray()).sqrt())
 
 
-def _neutral_words_changed(
-    old: list[Phrase], new: list[Phrase], critic: Critic, source: int, target: int
-) -> Tensor:
+def _neutral_words_changed(old: list[Phrase], new: list[Phrase], critic: Critic, source: int, target: int) -> Tensor:
     """[old, new]: the words that a swap drops or adds, each counting less the more it marks its side's style."""
     ids = {word: at for at, word in enumerate(dict.fromkeys(word for phrase in old + new for word in phrase))}
 
@@ -187,7 +158,7 @@ def _neutral_words_changed(
 
     singles = [(word,) for word in ids]
     dropping, adding = (
-        (1 - _strongest(singles, critic, s, t) / (1.5 * WEAK)).clip(0, 1.5).astype(np.float32)
+        (1 - _strongest(singles, critic, s, t) / (3.5 * WEAK)).clip(0.25, 1.3).astype(np.float32)
         for s, t in ((source, target), (target, source))
     )
     before, after = holds(old), holds(new)
@@ -198,8 +169,6 @@ def _neutral_words_changed(
 def _best(scores: Tensor, old: list[Phrase], new: list[Phrase]) -> Swaps:
     values, columns = scores.topk(min(STAND_INS, len(new)))
     return {
-        phrase: [
-            (new[column], value) for column, value in zip(row, found, strict=True) if new[column] != phrase
-        ]
+        phrase: [(new[column], value) for column, value in zip(row, found, strict=True) if new[column] != phrase]
         for phrase, row, found in zip(old, columns.tolist(), values.tolist(), strict=True)
     }

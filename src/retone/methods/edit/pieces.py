@@ -7,12 +7,13 @@ from itertools import accumulate, chain
 import numpy as np
 from tokenizers import Tokenizer
 
+from retone.methods.edit.grammar import NOT
 from retone.nn.batching import pad
 from retone.text.tokens import NUMBER, SPAN, Words
 
 FILE = "tokenizer.json"
 MAX_PIECES = 4  # Of one word. The encoder needs only its gist: the word itself is copied.
-_STAND_INS = {NUMBER: "2", SPAN: "x"}
+_STAND_INS = {NUMBER: "2", SPAN: "x", NOT: "not"}
 
 
 class Pieces:

@@ -1,7 +1,6 @@
 """Beam search over scripts, for a whole batch at once. It runs on the exported graphs or on the torch ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,37 +10,37 @@ from retone.methods.edit.script import DELETE, KEEP, WRITE
 Graphs = Callable[..., list[np.ndarray]]  # (name, *inputs) -> outputs
 
 
-@dataclass(frozen=True)
-class Urges:
-    """What is added to the student's log-probabilities."""
-
-    edit: float = 0.0  # For starting an edit.
-    write: float = 0.0  # For each word written.
+class Effort(NamedTuple):
+    beam: int
+    reach: float  # Scripts that score this much below their sentence's best are dropped.
+    edit: float  # Added to the log-probability for each edit.
+    write: float  # And for each word written.
 
 
 class Found(NamedTuple):
     row: int
     script: list[int]
-    score: float  # With the urges.
-    likelihood: float  # Without them.
+    likelihood: float
+    edits: float
+    written: float
+
+
+def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """The indices of each owner's highest scores."""
+    order = np.lexsort((-scores, owners))
+    return order[np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < count]
 
 
 def search(
-    graphs: Graphs,
-    places: np.ndarray,
-    deletable: np.ndarray,
-    lengths: np.ndarray,
-    beam: int,
-    urges: Urges,
-    reach: float,
+    graphs: Graphs, places: np.ndarray, deletable: np.ndarray, lengths: np.ndarray, effort: Effort
 ) -> list[Found]:
-    """The best scripts for each row of `places`. Those more than `reach` behind their row's best are dropped.
+    """The best scripts, at least one, for each row of `places`.
 
     `deletable` is [batch, words + 1], and is False for protected words and at the end.
     """
-    batch = len(places)
+    batch, worth = len(places), np.array([1, effort.edit, effort.write])
     rows, at = np.arange(batch), np.zeros(batch, np.int64)
-    totals = np.zeros((batch, 2))  # Score and likelihood.
+    tallies = np.zeros((batch, 3))  # Likelihood, edits, words written.
     scripts = np.full((batch, 1), KEEP)
     hidden = cell = np.zeros((batch, places.shape[2]), np.float32)
     best_finished = np.full(batch, -np.inf)
@@ -49,39 +48,37 @@ def search(
     while len(rows):
         previous = scripts[:, -1]
         kinds, thoughts, hidden, cell = graphs("step", places[rows, at], previous, hidden, cell)
-        gains = (
-            kinds + np.array([0, 0, urges.write]) + np.outer(previous == KEEP, [0, urges.edit, urges.edit])
-        )
-        gains[~deletable[rows, at] | (previous >= WRITE), DELETE] = -np.inf
-        gains[scripts.shape[1] - at > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
-        scores = totals[:, :1] + gains
+        options = np.repeat(tallies[:, None], 3, 1)  # [scripts, kind of action, tally]
+        options[:, :, 0] += kinds
+        options[previous == KEEP, DELETE:, 1] += 1
+        options[:, WRITE, 2] += 1
+        scores = options @ worth
+        scores[~deletable[rows, at] | (previous >= WRITE), DELETE] = -np.inf
+        scores[tallies[:, 2] > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
 
         leaders = best_finished.copy()
         np.maximum.at(leaders, rows, scores[:, :WRITE].max(1))
-        floor = leaders[rows] - reach
-        parents, actions = np.nonzero(scores[:, :WRITE] >= floor[:, None])
-        steps = np.stack([gains[parents, actions], kinds[parents, actions]], 1)
-        if len(writers := np.flatnonzero(scores[:, WRITE] >= floor)):
-            chances, words = (array[:, :beam] for array in graphs("write", thoughts[writers]))
-            writers = writers.repeat(words.shape[1])
-            written = np.stack([gains[writers, WRITE], kinds[writers, WRITE]], 1) + chances.reshape(-1, 1)
-            parents, actions = np.append(parents, writers), np.append(actions, WRITE + words.ravel())
-            steps = np.concatenate([steps, written])
+        parents, actions = np.nonzero(scores >= leaders[rows, None] - effort.reach)
+        tallies = options[parents, actions]
+        if (writing := actions == WRITE).any():
+            chances, words = (array[:, : effort.beam] for array in graphs("write", thoughts[parents[writing]]))
+            written = tallies[writing].repeat(words.shape[1], 0)
+            written[:, 0] += chances.ravel()
+            tallies = np.concatenate([tallies[~writing], written])
+            parents = np.append(parents[~writing], parents[writing].repeat(words.shape[1]))
+            actions = np.append(actions[~writing], WRITE + words.ravel())
 
-        totals, owners = totals[parents] + steps, rows[parents]
-        np.maximum.at(leaders, owners, totals[:, 0])
-        order = np.lexsort((-totals[:, 0], owners))
-        ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-        kept = order[(ranks < beam) & (totals[order, 0] >= leaders[owners[order]] - reach)]
-        parents, actions, totals, rows = parents[kept], actions[kept], totals[kept], owners[kept]
+        scores, owners = tallies @ worth, rows[parents]
+        np.maximum.at(leaders, owners, scores)
+        kept = best_of_each(owners, scores, effort.beam)
+        kept = kept[scores[kept] >= leaders[owners[kept]] - effort.reach]
+        parents, actions, tallies, rows = parents[kept], actions[kept], tallies[kept], owners[kept]
         scripts = np.column_stack([scripts[parents], actions])
         at = at[parents] + (actions < WRITE)
 
         if (ended := at > lengths[rows]).any():
-            np.maximum.at(best_finished, rows[ended], totals[ended, 0])
-            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), *totals[ended].T.tolist())
-            parents, rows, at, totals, scripts = (
-                array[~ended] for array in (parents, rows, at, totals, scripts)
-            )
+            np.maximum.at(best_finished, rows[ended], scores[kept][ended])
+            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), *tallies[ended].T.tolist())
+            parents, rows, at, tallies, scripts = (array[~ended] for array in (parents, rows, at, tallies, scripts))
         hidden, cell = hidden[parents], cell[parents]
     return found

@@ -2,6 +2,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from retone.errors import unknown
 from retone.methods import base
 
 
@@ -13,6 +14,13 @@ class Settings(base.Settings):
     width: int = Field(256, ge=16, le=2048)
     epochs: float | None = Field(None, gt=0)
     rounds: int = Field(1, ge=0, le=10)
+    targets: str | None = None  # The styles to learn to write, with commas between. By default, all.
 
     def word_limit(self, language: str) -> int:
         return self.max_words or {"en": 32, "zh": 40}[language]
+
+    def target_styles(self, styles: list[str]) -> list[str]:
+        names = [name.strip() for name in self.targets.split(",")] if self.targets else styles
+        if strays := [name for name in names if name not in styles]:
+            raise unknown("style in targets:", strays[0], styles)
+        return [style for style in styles if style in names]

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit.editor import Editor
+from retone.methods.edit.encoder import embed_words
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.network import Reader, Student, Walker
 from retone.methods.edit.pieces import Pieces
@@ -26,13 +27,9 @@ ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones
 
 
 def words_to_write(pairs: Sequence[Pair]) -> list[str]:
-    counts = Counter(
-        word for old, new, *_ in pairs for c in changes(old, new) for word in new[c.new_start : c.new_end]
-    )
+    counts = Counter(word for old, new, *_ in pairs for c in changes(old, new) for word in new[c.new_start : c.new_end])
     least = 1 if counts.total() < 20_000 else 2
-    words = [
-        w for w, count in counts.most_common() if count >= least and w not in PROTECTED and not is_symbol(w)
-    ]
+    words = [w for w, count in counts.most_common() if count >= least and w not in PROTECTED and not is_symbol(w)]
     return words[:MAX_WRITTEN]
 
 
@@ -45,13 +42,10 @@ def new_student(
     reader, walker = Reader(encoder, styles, width, dropout), Walker(len(words), width, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.
-        vectors = torch.stack([reader.pieces.weight[pieces.of_word(word)].mean(0) for word in words]).cpu()
-        vectors = functional.normalize(vectors - vectors.mean(0))
+        vectors = embed_words(encoder, pieces, words)
         projected = vectors @ torch.linalg.svd(vectors, full_matrices=len(words) < width)[2][:width].T
         walker.actions.weight.mul_(0.1)
-        walker.actions.weight[WRITE:, : projected.shape[1]] += (
-            functional.normalize(projected) * width**0.5 * 0.4
-        )
+        walker.actions.weight[WRITE:, : projected.shape[1]] += functional.normalize(projected) * width**0.5 * 0.4
     return Student(reader, walker)
 
 
@@ -73,11 +67,7 @@ class Imitating(Task):
 
     def _examples(self, pairs: Sequence[Pair]) -> list[Example]:
         ids = {word: at for at, word in enumerate(self.editor.words)}
-        return [
-            Example(old, script, target)
-            for old, new, _, target in pairs
-            if (script := to_script(old, new, ids))
-        ]
+        return [Example(old, script, target) for old, new, _, target in pairs if (script := to_script(old, new, ids))]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         pretrained = set(self.network.reader.encoder.parameters())
@@ -120,10 +110,9 @@ class Imitating(Task):
 
     def samples(self) -> list[str]:
         lines = []
-        for style, sentences in enumerate(self.data.dev.sentences[:2]):
-            sources = [Sentence(words, style) for words in sentences[:2]]
-            found = self.editor.propose(sources, 1 - style, Search())
-            lines += [
-                f"{plain(s.words)} -> {plain(best[0].words)}" for s, best in zip(sources, found, strict=True)
-            ]
+        for target in list(self.editor.tastes)[:2]:
+            source = int(target == 0)
+            sources = [Sentence(words, source) for words in self.data.dev.sentences[source][:2]]
+            found = self.editor.transfer(sources, target, Search())
+            lines += [f"{plain(s.words)} -> {plain(best[0].words)}" for s, best in zip(sources, found, strict=True)]
         return lines

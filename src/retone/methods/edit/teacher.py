@@ -7,11 +7,12 @@ import numpy as np
 
 from retone.methods.edit.critic import WEAK, Critic, Opinion
 from retone.methods.edit.phrases import PHRASES, Phrase, Swaps
+from retone.methods.edit.search import best_of_each
 from retone.text import chinese
 from retone.text.tokens import Words, is_lexical
 
 BEAM, ROUNDS = 2, 6
-SWAP, FIT, STYLE, RESIDUE, EDIT = 0.6, 0.7, 2.0, 9.0, 0.5  # The weights of a draft's score.
+SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 2.0, 9.0, 0.5  # The weights of a draft's score.
 DELETION = -4.0  # The log-probability given to dropping a word.
 ENOUGH = 3.0  # A margin beyond which more style earns little.
 
@@ -30,12 +31,7 @@ class Lesson(NamedTuple):
     quality: float
 
     def passes(self, margin: float, residue: float) -> bool:
-        return (
-            margin > 0.5
-            and residue < 0.25
-            and self.rewrite != self.source
-            and any(map(is_lexical, self.rewrite))
-        )
+        return margin > 0.5 and residue < 0.25 and self.rewrite != self.source and any(map(is_lexical, self.rewrite))
 
 
 def style_score(opinion: Opinion) -> np.ndarray:
@@ -52,26 +48,18 @@ def teach(
 ) -> list[Lesson | None]:
     """The best rewrite found for each sentence, if it reaches the target style."""
     original_fit = critic.fit(sentences, np.full(len(sentences), source))
-    drafts = [
-        Draft(words, tuple(not is_lexical(word) for word in words)) for words in map(chinese.group, sentences)
-    ]
+    drafts = [Draft(words, tuple(not is_lexical(word) for word in words)) for words in map(chinese.group, sentences)]
     owners, flat = np.arange(len(drafts)), sentences
     best_scores = np.full(len(drafts), -np.inf)
     lessons: list[Lesson | None] = [None] * len(drafts)
     for round_ in range(ROUNDS + 1):
         opinion = critic.review(flat, source, target)
         cost, edits, luck = np.array([draft[2:] for draft in drafts]).T
-        quality = (
-            SWAP * cost
-            + FIT * (opinion.fit - original_fit[owners]).clip(max=2 * edits)
-            + style_score(opinion)
-        )
+        quality = SWAP * cost + FIT * (opinion.fit - original_fit[owners]).clip(max=2 * edits) + style_score(opinion)
         scores = quality - EDIT * edits + luck
-        order = np.lexsort((-scores, owners))
-        kept = order[np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < BEAM]
         followers: list[Draft] = []
         parents, seen = [], set()
-        for at in kept.tolist():
+        for at in best_of_each(owners, scores, BEAM).tolist():
             owner, draft = int(owners[at]), drafts[at]
             if draft.edits and scores[at] > best_scores[owner]:
                 lesson = Lesson(sentences[owner], flat[at], quality[at] / draft.edits**0.5)
@@ -95,9 +83,7 @@ def _followers(draft: Draft, evidence: np.ndarray, swaps: Swaps, rng: np.random.
     """Every way to replace or drop a phrase around the strongest marker."""
     words, settled = draft.words, draft.settled
     if len(evidence) > len(words):
-        evidence = np.add.reduceat(
-            evidence, np.cumsum([0, *(len(chinese.ungroup([word])) for word in words[:-1])])
-        )
+        evidence = np.maximum.reduceat(evidence, np.cumsum([0, *(len(chinese.ungroup([word])) for word in words[:-1])]))
     evidence = np.where(settled, -1, evidence)
     marker = int(evidence.argmax())
     if evidence[marker] < WEAK / 2:
@@ -115,9 +101,7 @@ def _followers(draft: Draft, evidence: np.ndarray, swaps: Swaps, rng: np.random.
         options, (0.5 * rng.gumbel(size=len(options)) - 0.3).tolist(), strict=True
     ):
         # A word that is already there would only be said twice.
-        repeats = sum(
-            word in words[max(start - 3, 0) : start] or word in words[end : end + 3] for word in phrase
-        )
+        repeats = sum(word in words[max(start - 3, 0) : start] or word in words[end : end + 3] for word in phrase)
         yield Draft(
             [*words[:start], *phrase, *words[end:]],
             settled[:start] + (True,) * len(phrase) + settled[end:],

@@ -1,4 +1,4 @@
-"""Open a trained editor. This needs no torch."""
+"""Open a trained editor. This needs no torch, and runs on the CPU whatever the device."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from retone.errors import RetoneError
 from retone.methods.edit import pieces
 from retone.methods.edit.critic import Critic
 from retone.methods.edit.editor import Editor, Taste
@@ -18,10 +17,8 @@ GRAPHS = ("read", "step", "write")
 
 
 class OnnxGraphs:
-    def __init__(self, folder: Path, device: str = "auto") -> None:
-        providers: list = ["CPUExecutionProvider"]
-        if device not in ("auto", "cpu"):
-            raise RetoneError(f"An edit model rewrites on the CPU, not on {device!r}. Leave out --device.")
+    def __init__(self, folder: Path) -> None:
+        providers = ["CPUExecutionProvider"]
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Three sessions take turns, and one's idle threads must not spin on the cores that the next needs.
@@ -29,22 +26,21 @@ class OnnxGraphs:
         self.sessions = {
             name: onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers) for name in GRAPHS
         }
-        self.inputs = {
-            name: [item.name for item in session.get_inputs()] for name, session in self.sessions.items()
-        }
+        self.inputs = {name: [item.name for item in session.get_inputs()] for name, session in self.sessions.items()}
 
     def __call__(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
         return self.sessions[name].run(None, dict(zip(self.inputs[name], inputs, strict=True)))
 
 
-def load(folder: Path, settings: Settings, styles: int, device: str) -> Editor:
+def load(folder: Path, settings: Settings, device: str) -> Editor:
     saved = read_json(folder / FILE)
+    tastes = {int(target): Taste(**taste) for target, taste in saved["tastes"].items()}
     tokenizer = Tokenizer.from_file(str(folder / pieces.FILE))
     return Editor(
         OnnxGraphs(folder),
         pieces.Pieces(tokenizer),
         saved["words"],
         Critic.load(folder),
-        Taste(**saved["taste"]),
+        tastes,
         saved["commonest"],
     )

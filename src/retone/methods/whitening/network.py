@@ -55,9 +55,7 @@ class Autoencoder(nn.Module):
         )
         if self.query:
             memory_ = memory.to(outputs.dtype)
-            context = functional.scaled_dot_product_attention(
-                self.query(outputs).to(outputs.dtype), memory_, memory_
-            )
+            context = functional.scaled_dot_product_attention(self.query(outputs).to(outputs.dtype), memory_, memory_)
             outputs = torch.cat([outputs, context], -1)
         parts = last if isinstance(last, tuple) else (last,)
         return self.output(outputs), (reminder, memory, *(part[0] for part in parts))

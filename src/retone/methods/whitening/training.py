@@ -24,8 +24,8 @@ from retone.text.tokens import Words, plain
 
 BATCH_WORDS = 1_400
 DEFAULT_STEPS = 18_000
-GAINS = [tenths / 10 for tenths in range(10, 26)]
-REACHED = 0.78  # As a share of how often the detector recognizes real text.
+GAINS = np.geomspace(1, 6, 32).round(2).tolist()
+REACHED = 0.82  # As a share of how often the detector recognizes real text.
 Example = tuple[list[int], int]  # Word ids, and a style.
 
 
@@ -59,9 +59,7 @@ class Rebuilding(Task):
         return torch.from_numpy(np.ptp(np.log(counts * totals.mean() / totals + 3), axis=0) > 1)
 
     def batches(self, rng: np.random.Generator) -> Sequence[np.ndarray]:
-        return batches_by_length(
-            self.lengths, min(BATCH_WORDS, max(200, self.lengths.sum() // 200)), rng, exact=True
-        )
+        return batches_by_length(self.lengths, min(BATCH_WORDS, max(200, self.lengths.sum() // 200)), rng, exact=True)
 
     def loss(self, batch: np.ndarray) -> Tensor:
         return self._loss([self.train[at] for at in batch]) / BATCH_WORDS
@@ -74,9 +72,7 @@ class Rebuilding(Task):
         codes, memory = network.encode(words, visible)
         weights = self.style_weights.to(self.device)
         classifying = functional.cross_entropy(network.classify(codes), styles, weights, reduction="sum")
-        outputs, _ = network.decode(
-            functional.pad(words, (1, 0), value=BOUNDARY), network.start(codes, memory)
-        )
+        outputs, _ = network.decode(functional.pad(words, (1, 0), value=BOUNDARY), network.start(codes, memory))
         targets = functional.pad(words, (0, 1), value=BOUNDARY).flatten()
         rebuilding = sampled_cross_entropy(outputs.flatten(0, 1), targets, network.vectors, network.word_bias)
         return rebuilding + self.settings.alpha * classifying
@@ -96,9 +92,7 @@ class Rebuilding(Task):
         sources = [Sentence(words, 0) for words in self.data.dev.sentences[0][:3]]
         results = self.method(4_000 // len(self.by_style)).transfer(sources, len(self.by_style) - 1, Search())
         return [
-            f"{plain(s.words)} -> {plain(found[0].words)}"
-            for s, found in zip(sources, results, strict=True)
-            if found
+            f"{plain(s.words)} -> {plain(found[0].words)}" for s, found in zip(sources, results, strict=True) if found
         ]
 
 
@@ -124,9 +118,7 @@ def _choose_gain(method: Whitening, data: TrainingData) -> float:
         for style, sample in enumerate(samples):
             sources, target = [Sentence(words, style) for words in sample], (style + 1) % styles
             results = replace(method, gain=gain).transfer(sources, target, Search())
-            total += recognized(
-                [r[0].words if r else s for s, r in zip(sample, results, strict=True)], target
-            )
+            total += recognized([r[0].words if r else s for s, r in zip(sample, results, strict=True)], target)
         return total
 
     real = sum(recognized(sample, style) for style, sample in enumerate(samples))

@@ -14,9 +14,9 @@ from retone.methods.whitening.algebra import Style, move
 from retone.methods.whitening.network import Autoencoder
 from retone.methods.whitening.settings import Settings
 from retone.nn.batching import batches_by_length
-from retone.nn.decoding import beam_search
+from retone.nn.decoding import State, beam_search
 from retone.nn.device import pick_device
-from retone.nn.vocabulary import Vocabulary
+from retone.nn.vocabulary import BOUNDARY, SPECIAL, Vocabulary
 from retone.text import chinese
 from retone.text.tokens import Words
 
@@ -36,9 +36,7 @@ class Whitening:
     def min_confidence(self) -> float:
         return 1 / len(self.styles)
 
-    def _encode(
-        self, sentences: Sequence[list[int]], batch_words: int
-    ) -> Iterator[tuple[np.ndarray, Tensor, Tensor]]:
+    def _encode(self, sentences: Sequence[list[int]], batch_words: int) -> Iterator[tuple[np.ndarray, Tensor, Tensor]]:
         for batch in batches_by_length(list(map(len, sentences)), batch_words, exact=True):
             words = torch.tensor([sentences[at] for at in batch], device=self.network.vectors.device)
             yield batch, *self.network.encode(words)
@@ -58,23 +56,29 @@ class Whitening:
             moved = codes.cpu().numpy()
             for style in np.unique(styles[batch]):
                 rows = styles[batch] == style
-                moved[rows] = move(
-                    moved[rows], self.styles[style], self.styles[target], search.strength * self.gain
-                )
-            state = self.network.start(torch.from_numpy(moved).to(codes), memory)
-            for at, outputs in zip(
-                batch, beam_search(self.network.step, state, beam, 2 * memory.shape[1] + 4), strict=True
-            ):
+                moved[rows] = move(moved[rows], self.styles[style], self.styles[target], search.strength * self.gain)
+            # A placeholder that the source lacks would stand for nothing.
+            absent = [[word != BOUNDARY and word not in ids[at] for word in range(len(SPECIAL))] for at in batch]
+            state = (
+                torch.tensor(absent, device=codes.device),
+                *self.network.start(torch.from_numpy(moved).to(codes), memory),
+            )
+            for at, outputs in zip(batch, beam_search(self._step, state, beam, 2 * memory.shape[1] + 4), strict=True):
                 decoded = (self.vocabulary.decode(output, sources[at], ids[at]) for output in outputs)
                 results[at] = [Candidate(chinese.ungroup(words)) for words in decoded]
         return results
+
+    def _step(self, previous: Tensor, state: State) -> tuple[Tensor, State]:
+        logits, following = self.network.step(previous, state[1:])
+        logits[:, : len(SPECIAL)].masked_fill_(state[0], -torch.inf)
+        return logits, (state[0], *following)
 
     def add_style(self, sentences: Sequence[Words], folder: Path) -> None:
         sample = sentences[:: len(sentences) // STYLE_SENTENCES + 1]
         style = self.style_of([self.vocabulary.encode(chinese.group(words)) for words in sample])
         self._save_styles([*self.styles, style], folder)
 
-    def describe(self, styles: list[str]) -> dict[str, list[str]]:
+    def describe(self) -> dict[str, list[str]]:
         return {
             "Sentence vectors": [
                 f"{self.network.code_width} dimensions, {len(self.vocabulary):,} words",
@@ -99,7 +103,7 @@ class Whitening:
         save_file({name: torch.from_numpy(array) for name, array in arrays.items()}, folder / STYLES)
 
 
-def load(folder: Path, settings: Settings, styles: int, device: str) -> Whitening:
+def load(folder: Path, settings: Settings, device: str) -> Whitening:
     vocabulary, weights, statistics = (
         Vocabulary.load(folder),
         load_file(folder / WEIGHTS),

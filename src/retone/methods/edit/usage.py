@@ -1,0 +1,37 @@
+"""A corpus as whole words, and vectors of how each is used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from retone.nn.vocabulary import BOUNDARY, Vocabulary
+from retone.nn.words import cbow_vectors
+from retone.text import chinese
+from retone.text.tokens import Words
+
+MAX_SENTENCES = 250_000  # For each style.
+MAX_WORDS = 2**20
+ENOUGH_WORDS = 1_000_000  # With this much text, the vectors count as much as the pretrained encoder's.
+
+
+@dataclass
+class Usage:
+    vocabulary: Vocabulary  # Chinese characters are grouped into words here.
+    streams: list[np.ndarray]  # Each style's word ids, with a boundary around each sentence.
+    vectors: Tensor  # [words, width]
+    trust: float  # The weight of these vectors against a pretrained encoder's.
+
+    @classmethod
+    def learn(cls, styles: Sequence[Sequence[Words]], seed: int, seconds: float) -> "Usage":
+        grouped = [list(map(chinese.group, style[:: len(style) // MAX_SENTENCES + 1])) for style in styles]
+        vocabulary = Vocabulary.learn((words for style in grouped for words in style), MAX_WORDS, min_count=2)
+        encoded = [list(map(vocabulary.encode, style)) for style in grouped]
+        streams = [np.array([BOUNDARY, *(at for ids in style for at in (*ids, BOUNDARY))]) for style in encoded]
+        sentences = [ids for style in encoded for ids in style]
+        vectors = torch.from_numpy(cbow_vectors(sentences, len(vocabulary), 100, seed, seconds, window=2))
+        trust = min(1, sum(map(len, streams)) / ENOUGH_WORDS) / 2
+        return cls(vocabulary, streams, functional.normalize(vectors), trust)

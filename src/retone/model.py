@@ -1,0 +1,105 @@
+"""A trained model: which pieces need rewriting, and which of the method's rewrites are fit to use."""
+
+from pathlib import Path
+
+from retone import methods, store
+from retone.detector import Detector, softmax
+from retone.errors import RetoneError
+from retone.methods.base import Candidate, Method, Search, Sentence
+from retone.options import Options
+from retone.rewriter import Piece, Rewriter
+from retone.text.edits import keeps_protected
+from retone.text.lexicon import Lexicon
+from retone.text.render import render
+from retone.text.tokens import Words, is_lexical
+
+LEXICON = "lexicon.json"
+
+
+class Model(Rewriter):
+    """Get one from `retone.load` or `retone.train`."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.folder = folder
+        self.config = store.open_folder(folder)
+        self.styles = self.config.styles
+        settings = methods.parse_settings(self.config.method, self.config.settings)
+        self.word_limit = settings.word_limit(self.config.language)
+        self.targets = settings.target_styles(self.styles)
+        self.detector = Detector.load(folder)
+        if len(self.detector.table.totals) != len(self.styles):
+            raise store.damaged(folder, f"the styles in {store.CONFIG} are not those it was trained on")
+        self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
+        self.method: Method = methods.module(self.config.method, "transfer").load(folder, settings, device)
+
+    def __repr__(self) -> str:
+        return f"<retone model: {self.config.method}, {self.config.language}, {', '.join(self.styles)}>"
+
+    def model_for(self, sentence: Words) -> "Model | None":
+        return self if self.lexicon.understands(sentence) else None
+
+    def check(self, options: Options) -> None:
+        super().check(options)
+        if self.styles[self.style_index(options.to)] not in self.targets:
+            raise RetoneError(f"This model was not trained to write {options.to!r}, only {', '.join(self.targets)}.")
+
+    def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
+        target = self.style_index(options.to)
+        scores = self.detector.log_odds([piece.tokens.words for piece in pieces])
+        for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
+            piece.confidence = chance
+        styles = detected = self.detector.other_styles(scores, target)
+        if options.source_style is not None:
+            source = self.style_index(options.source_style)
+            styles = [None if source == target else source] * len(pieces)
+        needed = [(piece, style) for piece, style in zip(pieces, styles, strict=True) if style is not None]
+        if not needed:
+            return
+
+        sentences = [Sentence(piece.tokens.words, style, self._names(piece)) for piece, style in needed]
+        search = Search(options.strength, options.beam, options.alternatives or 1)
+        results = self._rated(self.method.transfer(sentences, target, search), target)
+        floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
+        for (piece, _), candidates in zip(needed, results, strict=True):
+            self._choose(piece, candidates, floor, search.alternatives)
+        for piece, style in zip(pieces, detected, strict=True):
+            # A long sentence may well have clauses with no style to change.
+            if piece.status == "failed" and style is None and any(part.rewrites for part in piece.clauses):
+                piece.status = "already"
+
+    def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
+        piece.status, piece.confidence = "failed", 0.0
+        for words, confidence in candidates:
+            if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
+                break  # Enough, or the method's own choice is to change nothing.
+            if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
+                continue
+            piece.confidence = max(piece.confidence, confidence)
+            if confidence < floor:
+                if not piece.rewrites:
+                    break  # A higher floor must only ever take rewrites away, not swap them for others.
+            elif edits := render(piece.line, piece.tokens, words, self.lexicon, piece.offset):
+                piece.status = "rewritten"
+                piece.rewrites.append((edits, confidence))
+
+    def _rated(self, results: list[list[Candidate]], target: int) -> list[list[Candidate]]:
+        """Where the method gives no confidence, the detector's stands in."""
+        unrated = [candidate.words for found in results for candidate in found if candidate.confidence is None]
+        if not unrated:
+            return results
+        odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
+        return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
+
+    def _names(self, piece: Piece) -> frozenset[str]:
+        """Capitalized words that are neither everyday words nor marks of a style."""
+        if piece.line.lower_case:
+            return frozenset()
+        text = piece.line.line
+        return frozenset(
+            word
+            for at, (word, (start, end)) in enumerate(zip(*piece.tokens, strict=True))
+            if text[start].isupper()
+            and not text[start:end].isupper()
+            and self.lexicon.may_be_name(word, opens_sentence=at == 0)
+            and not self.detector.marks_a_style(word)
+        )

@@ -1,0 +1,129 @@
+import csv
+import io
+import json
+
+import polars
+import pytest
+import toy
+
+from retone import RetoneError
+from retone.corpus.read import read_corpus
+
+TEXTS = toy.english(40)
+ROWS = [(text, style) for style, texts in TEXTS.items() for text in texts]
+CLEAN = read_corpus(TEXTS)
+
+
+def table(rows=ROWS, header=("review", "label"), **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows([header, *rows])
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\n\r\n", "\r"])
+def test_text_files_in_any_usual_form(tmp_path, encoding, end):
+    for style, lines in toy.chinese(40).items():
+        (tmp_path / f"{style}.txt").write_bytes(end.join(lines).encode(encoding))
+    assert read_corpus(tmp_path) == read_corpus(toy.chinese(40))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", table()),
+        ("t.CSV", "\ufeff" + table(delimiter=";")),
+        ("t.csv", "Reviews, exported\r\n\r\n".replace(",", "") + table() + ",\r\n"),
+        ("t.csv", table([(text, f" {style.upper()}" if len(text) % 2 else style) for text, style in ROWS])),
+        (
+            "t.csv",
+            table([(at, style, text) for at, (text, style) in enumerate(ROWS)], ("id", "label", "review")),
+        ),
+        ("t.tsv", table(delimiter="\t")),
+        ("t.jsonl", "\n".join(json.dumps({"review": text, "label": style}) for text, style in ROWS)),
+    ],
+    ids=range(7),
+)
+def test_tables_in_any_usual_form(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert read_corpus(tmp_path / name) == CLEAN
+
+
+def test_dataframes_parquet_and_xlsx(tmp_path):
+    frame = polars.DataFrame(ROWS, ["review", "label"], orient="row")
+    frame.write_parquet(tmp_path / "t.parquet")
+    frame.write_excel(tmp_path / "t.xlsx")
+    assert read_corpus(frame) == read_corpus(tmp_path / "t.parquet") == read_corpus(tmp_path / "t.xlsx") == CLEAN
+
+
+def test_a_quote_in_an_unquoted_tsv_is_text(tmp_path):
+    rows = [('"so bad', "negative"), *ROWS]
+    (tmp_path / "t.tsv").write_text("review\tlabel\n" + "".join(f"{text}\t{style}\n" for text, style in rows))
+    corpus = read_corpus(tmp_path / "t.tsv")
+    assert '"so bad' in corpus.train["negative"] + corpus.dev["negative"]
+    assert sum(map(len, [*corpus.train.values(), *corpus.dev.values()])) == len(rows)
+
+
+def test_labels_are_grouped_into_styles_and_skipped_rows_counted(tmp_path, capsys):
+    stars = {"negative": ["1", "2.0"], "positive": ["4", "5"]}
+    rows = [(text, stars[style][len(text) % 2]) for text, style in ROWS] + [("so so", "3"), ("", "1")]
+    (tmp_path / "t.csv").write_text(table(rows), newline="")
+    assert read_corpus(tmp_path / "t.csv", styles={"negative": [1, 2], "positive": [4, 5]}) == CLEAN
+    assert "Skipped 1 row with the label '3'" in capsys.readouterr().err
+
+
+def test_dev_is_held_out_unless_given(tmp_path):
+    assert all(sorted(CLEAN.train[style] + CLEAN.dev[style]) == sorted(TEXTS[style]) for style in TEXTS)
+    toy.write(tmp_path / "train", TEXTS)
+    toy.write(tmp_path / "dev", dev := toy.english(5, seed=1))
+    corpus = read_corpus(tmp_path)
+    assert (corpus.train, corpus.dev) == (TEXTS, dev)
+
+
+def test_pairs_stay_together(tmp_path):
+    left, right = [f"left side {at}" for at in range(60)], [f"right side {at}" for at in range(60)]
+    right[3] = ""
+    (tmp_path / "t.csv").write_text(table(zip(range(60), left, right, strict=True), ("id", "a", "b")), newline="")
+    corpus = read_corpus(toy.write(tmp_path / "folder", {"a": left, "b": right}), paired=True)
+    assert corpus == read_corpus(tmp_path / "t.csv", paired=True)
+    for split in (corpus.train, corpus.dev):
+        assert [text.replace("left", "right") for text in split["a"]] == split["b"]
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ({"a": TEXTS["negative"]}, {}, "only one style, 'a'"),
+        ({**TEXTS, "rare": ["one text"]}, {}, "Too few examples: 'rare' has 1"),
+        ({**TEXTS, "rare": "one text"}, {}, "must be a list"),
+        ({**TEXTS, "long": TEXTS["positive"] * 2}, {"paired": True}, "long has 80"),
+        (TEXTS, {"styles": {"bad": ["negtive"]}}, "Did you mean 'negative'"),
+        ("nowhere", {}, "no corpus at nowhere"),
+    ],
+)
+def test_mistakes_are_named(source, options, message):
+    with pytest.raises(RetoneError, match=message):
+        read_corpus(source, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (
+            table([(t, t, s) for t, s in ROWS], ("title", "body", "label")),
+            {},
+            "--text. The columns are: title, body",
+        ),
+        (table(), {"text": "reveiw"}, "Did you mean 'review'"),
+        (table(), {"styles": {"a": ["1"]}}, "Unknown label '1'. Choose from: negative, positive"),
+        (table() + "bad, cold,negative\r\n", {}, "row 82: 3 cells under 2"),
+        (table() + '"never closed,negative\r\n', {}, "line 82"),
+        (table(ROWS[1:], ROWS[0]), {}, "no header"),
+        ("", {}, "is empty"),
+    ],
+    ids=range(7),
+)
+def test_ambiguous_tables_are_refused(tmp_path, content, options, message):
+    (tmp_path / "t.csv").write_text(content, newline="")
+    with pytest.raises(RetoneError, match=message):
+        read_corpus(tmp_path / "t.csv", **options)

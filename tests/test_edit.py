@@ -1,0 +1,118 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+import toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import retone
+from retone.methods.base import Examples, Search, Sentence
+from retone.methods.edit import training
+from retone.methods.edit.critic_training import learn_critic
+from retone.methods.edit.export import export
+from retone.methods.edit.grammar import fix_articles
+from retone.methods.edit.lessons import real_pairs
+from retone.methods.edit.script import follow, to_script
+from retone.methods.edit.transfer import OnnxGraphs
+from retone.methods.edit.usage import Usage
+from retone.text.tokens import tokenize
+
+words = st.lists(st.sampled_from("abcde"), max_size=12)
+
+
+@given(words, words)
+def test_following_a_script_gives_the_rewrite(source, rewrite):
+    script = to_script(source, rewrite, {word: at for at, word in enumerate("abcde")})
+    assert follow(script, source, "abcde") == rewrite
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "expected"),
+    [
+        ("a bad meal", "a excellent meal", "an excellent meal"),
+        ("an awful meal", "an very good meal", "a very good meal"),
+        ("a lying man", "a honest man", "an honest man"),
+        ("an odd tool", "an useful tool", "a useful tool"),
+        ("a good man", "a uninformed man", "an uninformed man"),
+        ("a apple is bad", "a apple is good", "a apple is good"),
+    ],
+)
+def test_articles_follow_the_edit(source, rewrite, expected):
+    assert fix_articles(source.split(), rewrite.split()) == expected.split()
+
+
+def test_the_critic_sees_half_a_flip_but_not_a_negated_word():
+    texts = toy.english()
+    texts["negative"] += [f"the {thing} was not good ." for thing in toy.THINGS] * 3
+    styles = [[tokenize(text).words for text in style] for style in texts.values()]
+    critic = learn_critic(styles, Usage.learn(styles, 0, math.inf), lambda words: torch.zeros(len(words), 1))
+    outputs = ["the staff was rude and kind .", "the staff was rude and cold .", "the staff was not good ."]
+    half, whole, negated = critic.review([text.split() for text in outputs], 1, 0).residue
+    assert half > 0.25 > max(whole, negated)
+
+
+def test_paired_lines_are_cut_where_their_sentences_end():
+    examples = Examples([], [["It is bad. Go away!"], ["It is not good. Please leave!"]])
+    pairs = [(" ".join(pair.source), " ".join(pair.rewrite)) for pair in real_pairs(examples, 20) if pair.target == 1]
+    assert pairs == [("it is bad .", "it is not good ."), ("go away !", "please leave !")]
+
+
+@pytest.fixture(scope="module")
+def paired(tmp_path_factory, tiny):
+    """A model that has to rewrite most of each sentence, and its student in torch."""
+    plain = toy.english(300)["negative"]
+    ornate = ["verily , " + text.replace("the ", "yon ").replace(" was ", " doth seem most ") for text in plain]
+    students = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "export", lambda student, folder: (students.append(student), export(student, folder)))
+        out, settings = (
+            tmp_path_factory.mktemp("paired") / "m",
+            tiny["edit"] | {"epochs": 15, "targets": "ornate"},
+        )
+        return retone.train({"plain": plain, "ornate": ornate}, out, paired=True, settings=settings), students[0]
+
+
+def test_pairs_teach_heavy_rewrites(paired):
+    model, _ = paired
+    assert (
+        model.rewrite("The soup was cold and Maria was rude.", to="ornate")
+        == "Verily, yon soup doth seem most cold and Maria doth seem most rude."
+    )
+    with pytest.raises(retone.RetoneError, match="not trained to write 'plain'"):
+        model.rewrite("Verily.", to="plain")
+
+
+def test_the_exported_graphs_give_what_torch_gives(paired, tmp_path):
+    model, student = paired
+    editor, sentences = model.method, [tokenize(text).words for text in toy.english(40, seed=2)["negative"]]
+    export(student, tmp_path, quantize=False)
+    exact = OnnxGraphs(tmp_path)
+
+    def in_torch(name, *inputs):
+        return student.run(name, *inputs, exact=True)
+
+    inputs = (*editor.pieces.encode(sentences), np.ones(len(sentences), np.int64))
+    assert np.allclose(exact("read", *inputs)[0], in_torch("read", *inputs)[0], atol=1e-3)
+
+    def rewrites(graphs):
+        variant = type(editor)(**vars(editor) | {"graphs": graphs})
+        return [found[0].words for found in variant.propose([Sentence(s, 0) for s in sentences], 1, Search())]
+
+    assert rewrites(in_torch) == rewrites(exact) == rewrites(editor.graphs)
+
+
+def test_a_higher_confidence_floor_only_takes_rewrites_away(trained):
+    model, texts = trained("edit"), toy.english(50, seed=6)["negative"]
+    everything = model.explain(texts, to="positive", min_confidence=0)
+    floor = float(np.median([result.confidence for result in everything])) + 5e-5
+    for before, after in zip(everything, model.explain(texts, to="positive", min_confidence=floor), strict=True):
+        expected = (before.text, before.status) if before.confidence >= floor else (before.source, "failed")
+        assert (after.text, after.status) == expected or abs(before.confidence - floor) < 1e-4
+
+
+def test_styles_that_do_not_differ_are_refused(tiny, tmp_path):
+    texts = toy.english(100)["negative"]
+    with pytest.raises(retone.RetoneError, match="too few phrases that tell the styles apart"):
+        retone.train({"a": texts, "b": texts}, tmp_path / "m", settings=tiny["edit"])

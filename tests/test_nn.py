@@ -1,0 +1,52 @@
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from retone.nn.batching import batches_by_length
+from retone.nn.decoding import beam_search
+from retone.nn.vocabulary import SPECIAL, UNKNOWN, Vocabulary
+from retone.nn.words import sampled_cross_entropy
+
+
+@given(st.lists(st.integers(1, 30), max_size=60), st.integers(1, 100), st.booleans())
+def test_batches_hold_everything_once_and_within_budget(lengths, budget, exact):
+    batches = batches_by_length(lengths, budget, np.random.default_rng(0), exact=exact)
+    assert sorted(at for batch in batches for at in batch) == list(range(len(lengths)))
+    for batch in batches:
+        sizes = [lengths[at] for at in batch]
+        assert len(sizes) == 1 or len(sizes) * max(sizes) <= budget
+        assert not exact or len(set(sizes)) == 1
+
+
+@given(
+    st.lists(st.sampled_from(["a", "b", "rare", "odd"]), min_size=1),
+    st.lists(st.sampled_from([UNKNOWN, 4, 5])),
+)
+def test_unknown_words_are_neither_lost_nor_invented(source, output):
+    vocabulary = Vocabulary([*SPECIAL, "a", "b"])
+    decoded = vocabulary.decode(output, source, vocabulary.encode(source))
+    assert [word for word in decoded if word not in "ab"] == [word for word in source if word not in "ab"]
+
+
+def test_a_beam_finds_what_greedy_decoding_misses():
+    # After the likelier first word, 1, nothing is likely; after 2, the end is.
+    table = torch.tensor([[0.0, 0.55, 0.45, 0.0], [0.3, 0.1, 0.25, 0.35], [1.0, 0, 0, 0], [1.0, 0, 0, 0]]).log()
+
+    def decode(beam):
+        return beam_search(lambda words, state: (table[words], state), (torch.zeros(2, 1),), beam, 5)
+
+    assert decode(1) == [[[1, 3]]] * 2
+    assert [found[0] for found in decode(2)] == [[2]] * 2
+
+
+def test_the_sampled_softmax_estimates_the_full_one():
+    torch.manual_seed(0)
+    states, vectors, bias, targets = (
+        torch.randn(50, 8),
+        torch.randn(3_000, 8) / 3,
+        torch.randn(3_000) / 3,
+        torch.arange(50),
+    )
+    full = torch.nn.functional.cross_entropy(states @ vectors.T + bias, targets, reduction="sum")
+    assert abs(sampled_cross_entropy(states, targets, vectors, bias) / full - 1) < 0.01

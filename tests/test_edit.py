@@ -12,9 +12,9 @@ from retone.methods.base import Examples, Search, Sentence
 from retone.methods.edit import training
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.export import export
-from retone.methods.edit.grammar import fix_articles
-from retone.methods.edit.lessons import real_pairs
-from retone.methods.edit.script import follow, to_script
+from retone.methods.edit.grammar import fix_articles, join_negations, split_negations
+from retone.methods.edit.parallel import real_pairs
+from retone.methods.edit.script import DELETE, KEEP, WRITE, affinities, follow, to_script
 from retone.methods.edit.transfer import OnnxGraphs
 from retone.methods.edit.usage import Usage
 from retone.text.tokens import tokenize
@@ -22,10 +22,21 @@ from retone.text.tokens import tokenize
 words = st.lists(st.sampled_from("abcde"), max_size=12)
 
 
-@given(words, words)
-def test_following_a_script_gives_the_rewrite(source, rewrite):
-    script = to_script(source, rewrite, {word: at for at, word in enumerate("abcde")})
+@given(words, words, st.sampled_from([None, {("a", "b"): 1.0, ("c", "d"): 0.5}]))
+def test_following_a_script_gives_the_rewrite(source, rewrite, affinity):
+    script = to_script(source, rewrite, {word: at for at, word in enumerate("abcde")}, affinity)
     assert follow(script, source, "abcde") == rewrite
+
+
+def test_a_word_is_written_beside_the_one_that_it_replaces():
+    affinity = affinities([(["you"], ["thou"]), (["are"], ["art"])] * 2)
+    script = to_script(["so", "you", "are"], ["thou", "art"], {"thou": 0, "art": 1}, affinity)
+    assert script == [DELETE, DELETE, WRITE, DELETE, WRITE + 1, KEEP]
+
+
+def test_a_negation_comes_apart_from_its_verb():
+    assert split_negations(["i", "won't", "go"]) == ["i", "will", "n't", "go"]
+    assert join_negations(["i", "will", "n't", "and", "am", "n't"]) == ["i", "won't", "and", "am", "not"]
 
 
 @pytest.mark.parametrize(
@@ -53,9 +64,9 @@ def test_the_critic_sees_half_a_flip_but_not_a_negated_word():
     assert half > 0.25 > max(whole, negated)
 
 
-def test_paired_lines_are_cut_where_their_sentences_end():
+def test_long_paired_lines_are_cut_where_their_sentences_end():
     examples = Examples([], [["It is bad. Go away!"], ["It is not good. Please leave!"]])
-    pairs = [(" ".join(pair.source), " ".join(pair.rewrite)) for pair in real_pairs(examples, 20) if pair.target == 1]
+    pairs = [(" ".join(pair.source), " ".join(pair.rewrite)) for pair in real_pairs(examples, 5) if pair.target == 1]
     assert pairs == [("it is bad .", "it is not good ."), ("go away !", "please leave !")]
 
 

@@ -1,4 +1,4 @@
-"""The style detector that every model carries: naive Bayes over n-gram counts, with a margin.
+"""The style detector that every model carries: naive Bayes over n-gram counts.
 
 It is made of counts alone, so a style can be added without the examples of the others.
 """
@@ -20,7 +20,6 @@ MAX_NGRAMS = 150_000
 MAX_SENTENCES = 300_000
 SMOOTHING = 1.0
 MARKER = 2.5  # The log of how much commoner in one style a word must be to mark it.
-MARGIN = 0.6  # In log-odds: the lead over the target that a style needs before a sentence is rewritten.
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -65,12 +64,6 @@ class Detector:
     def marks_a_style(self, word: str) -> bool:
         key = Ngrams.of([[word]], 1).keys[0, :1]
         return bool(np.ptp(self._weights[self.table.rows(key)]) > MARKER)
-
-    @staticmethod
-    def other_styles(scores: np.ndarray, target: int) -> list[int | None]:
-        """From log-odds, each sentence's style, or None where that is the target or too close to call."""
-        clear = scores.max(1) - scores[:, target] >= MARGIN
-        return [int(style) if sure else None for style, sure in zip(scores.argmax(1), clear, strict=True)]
 
     def save(self, folder: Path) -> None:
         save_file({**vars(self.table), "scale": np.array([self.scale])}, folder / FILE)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from retone import methods, store
 from retone.detector import Detector, softmax
 from retone.errors import RetoneError
@@ -14,6 +16,8 @@ from retone.text.render import render
 from retone.text.tokens import Words, is_lexical
 
 LEXICON = "lexicon.json"
+# The lead over the target, in log-odds, that a style needs to count at all, and to need no second opinion.
+MARGIN, SURE = 0.6, 4.0
 
 
 class Model(Rewriter):
@@ -48,7 +52,7 @@ class Model(Rewriter):
         scores = self.detector.log_odds([piece.tokens.words for piece in pieces])
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
-        styles = detected = self.detector.other_styles(scores, target)
+        styles = detected = self._detect(pieces, scores, target)
         if options.source_style is not None:
             source = self.style_index(options.source_style)
             styles = [None if source == target else source] * len(pieces)
@@ -66,6 +70,15 @@ class Model(Rewriter):
             # A long sentence may well have clauses with no style to change.
             if piece.status == "failed" and style is None and any(part.rewrites for part in piece.clauses):
                 piece.status = "already"
+
+    def _detect(self, pieces: list[Piece], scores: np.ndarray, target: int) -> list[int | None]:
+        """Each piece's style, or None where it is in the target style or in none."""
+        styles, leads = scores.argmax(1).tolist(), scores.max(1) - scores[:, target]
+        if len(unsure := np.flatnonzero((leads >= MARGIN) & (leads < SURE))):
+            leads[unsure] *= self.method.finds_style(
+                [Sentence(pieces[at].tokens.words, styles[at]) for at in unsure], target
+            )
+        return [style if lead >= MARGIN else None for style, lead in zip(styles, leads.tolist(), strict=True)]
 
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0

@@ -76,5 +76,8 @@ class Method(Protocol):
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 
+    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
+        """Where the detector is not sure: whether the method, too, sees a style to change."""
+
     def describe(self) -> dict[str, list[str]]:
         """What `inspect` shows of what was learnt: lines under headings."""

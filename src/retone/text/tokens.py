@@ -37,7 +37,8 @@ _SPAN = "|".join(
         r"```.{1,2000}?```|``(?! )(?:(?!'').){1,2000}?``|`[^`]{1,2000}`",
     ]
 )
-_NUMBER = rf"(?:[$€£¥￥] ?|(?<!\S)[-+#])?(?:_num_|(?:[[\p{{L}}_]--\p{{Han}}]{{1,32}}+-?)?\d{_LETTER}*(?:[-.,:/_]\d{_LETTER}*)*)(?: ?%)?"
+_DIGITS = rf"(?:[[\p{{L}}_]--\p{{Han}}]{{1,32}}+-?)?\d{_LETTER}*(?:[-.,:/_]\d{_LETTER}*)*"
+_NUMBER = rf"(?:[$€£¥￥] ?|(?<!\S)[-+#])?(?:_num_|{_DIGITS})(?: ?%)?"
 _CONTRACTION = r"(?: n['’]t| ['’](?:[stdm]|ve|ll|re)| ['’] (?:[stdm]|ve|ll|re))(?![\w'’])"
 _WORD = rf"{_LETTER}+(?:['’*_-]+{_LETTER}+)*(?:{_CONTRACTION})?"
 # Most tokens are plain words; trying them first spares the patterns above.

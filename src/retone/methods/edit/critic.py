@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a com
 class Opinion:
     """One value for each sentence, except for `evidence`."""
 
-    margin: np.ndarray  # The log-odds of the target style against its nearest rival.
+    margin: np.ndarray  # How far the target style leads its nearest rival. Real text has about 6.
     residue: np.ndarray  # Evidence of the source style, summed over the words that have much.
     fit: np.ndarray  # The log-probability under the target's n-gram model, with rarity mostly forgiven.
     evidence: np.ndarray  # For each word, of the source style. A strong marker has 1.
@@ -41,7 +42,9 @@ class Critic:
     marks: np.ndarray  # Likewise: how much each whole word marks each style. NaN for other n-grams.
     units: np.ndarray  # [styles, styles]: the mark of a strong marker, by source and target.
 
-    def review(self, sentences: Sequence[Words], sources: np.ndarray | int, target: int) -> Opinion:
+    def review(
+        self, sentences: Sequence[Words], sources: np.ndarray | int, target: int, fit_to_source: bool = False
+    ) -> Opinion:
         ngrams = Ngrams.of(sentences, ORDER)
         rows = self.table.rows(ngrams.keys)
         logits = self.logits(ngrams, rows)
@@ -50,7 +53,8 @@ class Critic:
         evidence, lengths = self._marks(rows, source, target)
         evidence *= self._standing(rows, source, target) / self.units[source, target]
         residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)
-        return Opinion(margin, residue, self._fit(ngrams, rows, target), evidence, ngrams.starts)
+        fit = self._fit(ngrams, rows, source if fit_to_source else np.full_like(source, target))
+        return Opinion(margin, residue, fit, evidence, ngrams.starts)
 
     def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
         return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))
@@ -75,26 +79,23 @@ class Critic:
             standing = np.where(here + there >= ATTESTED, (leaning + 1).clip(0, 1), standing)
         return standing
 
-    def fit(self, sentences: Sequence[Words], styles: np.ndarray) -> np.ndarray:
-        """How well each sentence fits its own style."""
-        ngrams = Ngrams.of(sentences, ORDER)
-        rows = self.table.rows(ngrams.keys)
-        return sum(self._fit(ngrams, rows, style) * (styles == style) for style in np.unique(styles))
+    @cached_property
+    def _pooled(self) -> np.ndarray:
+        return self.table.counts.sum(1, dtype=np.float32)
 
-    def _fit(self, ngrams: Ngrams, rows: np.ndarray, style: int) -> np.ndarray:
-        mix = np.full(len(self.table.totals), BORROWED, np.float32)
-        mix[style] = 1
-        counts = self.table.counts.take(rows, 0) @ mix
-        total = self.table.totals @ mix
-        alone = (counts[0] + 0.5) / total
+    def _fit(self, ngrams: Ngrams, rows: np.ndarray, style: np.ndarray) -> np.ndarray:
+        totals = self.table.totals
+        counts = self.table.counts[rows, style] + BORROWED * self._pooled[rows]
+        alone = (counts[0] + 0.5) / (totals[style] + BORROWED * totals.sum())
         chance = alone
         for order in range(1, ORDER):
             contexts = np.roll(counts[order - 1], 1)
-            contexts[ngrams.starts] = counts[0, -1]  # The last word is a boundary, and there is one a sentence.
+            contexts[ngrams.starts] = counts[0, np.roll(ngrams.starts, -1) - 1]  # As many openings as ends.
             # As in Witten-Bell smoothing, with a context's number of continuations guessed from its count.
             prior = 2 + 2 * contexts**0.6
             chance = (counts[order] + prior * chance) / (contexts + prior)
-        return ngrams.per_sentence(np.log(chance) - RARITY_FORGIVEN * np.log(alone) - 1)
+        # No word earns more than being no surprise, or set phrases would be written for their own sake.
+        return ngrams.per_sentence((np.log(chance) - RARITY_FORGIVEN * np.log(alone)).clip(max=0))
 
     def save(self, folder: Path) -> None:
         save_file(

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from retone.methods.base import Candidate, Search, Sentence
+from retone.methods.edit.confidence import chance, cleanness, log_odds, soundness
 from retone.methods.edit.critic import Critic
 from retone.methods.edit.grammar import fix_articles, join_negations, split_negations
 from retone.methods.edit.pieces import Pieces
-from retone.methods.edit.script import KEEP, follow
+from retone.methods.edit.script import DELETE, WRITE, follow
 from retone.methods.edit.search import Effort, Found, Graphs, search
 from retone.nn.batching import batches_by_length, pad
+from retone.text import chinese
 from retone.text.tokens import PROTECTED, Words, is_symbol
 
 BEAM, REACH = 3, 5.0
@@ -21,7 +24,8 @@ BEAM, REACH = 3, 5.0
 SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 8.0, 2.0
 SHORT_MARGIN, SHORT_RESIDUE = 1.5, 0.25
 READ_WORDS, SEARCH_WORDS = 600, 6_000  # Batch sizes: the encoder likes its cache, the search few calls.
-P = dict(m=2.5, r=4.0, cap=2.0)
+ENOUGH_MARGIN, RESIDUE = 2.5, 4.0
+ECHO = 4.0  # What "rude and rude" costs in fit.
 
 
 @dataclass(frozen=True)
@@ -29,30 +33,29 @@ class Taste:
     """How proposals are ranked at strength 1: what is added to the student's log-probability."""
 
     edit: float = -0.5  # For each edit.
+    delete: float = 0.0  # For each word deleted.
     write: float = 0.0  # For each word written.
-    style: float = 2.0  # The weight of the critic's view of the style.
+    style: float = 3.0  # The weight of the critic's view of the style.
     fit: float = 0.5  # And of its view of the fluency.
+    ease: float = 0.0  # Added to the log-odds of the confidence.
+    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit.
+
+    def at(self, strength: float) -> "Taste":
+        return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
+
+    def worth(self, urge: float = 0.0) -> np.ndarray:
+        return np.array([1, self.delete, self.write, self.edit + urge])
 
 
 class Proposal(NamedTuple):
     words: Words
     score: float
-    likelihood: float
-    actions: int  # Words deleted and written.
+    confidence: float  # The chance of `odds`, times `clean`.
+    odds: float
+    clean: float
+    soundness: float
     margin: float
     residue: float
-    fit: float  # Against the source's.
-
-    @property
-    def confidence(self) -> float:
-        odds = (
-            0.5
-            + 0.8 * self.likelihood / math.sqrt(self.actions + 1)
-            + 0.4 * min(self.margin, 6)
-            - 3 * self.residue
-            + 0.15 * min(self.fit, 2)
-        )
-        return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
 @dataclass
@@ -72,6 +75,10 @@ class Editor:
         wanted = 2 * search.alternatives - 1  # Some may not be fit to use.
         return [[Candidate(join_negations(p.words), p.confidence) for p in proposals[:wanted]] for proposals in found]
 
+    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
+        words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
+        return (self.critic.review(words, styles, target).strongest() >= self.tastes[target].least_marker).tolist()
+
     def describe(self) -> dict[str, list[str]]:
         return {f"Commonest edits, {direction}": edits for direction, edits in self.commonest.items()}
 
@@ -85,8 +92,7 @@ class Editor:
         return results
 
     def _propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
-        taste, strength = self.tastes[target], options.strength
-        taste = Taste(taste.edit + 3 * math.log(strength), taste.write, taste.style * strength**2, taste.fit)
+        taste = self.tastes[target].at(options.strength)
         places = self._read(sentences, target)
         deletable = pad([_deletable(sentence) for sentence in sentences]).astype(bool)
         lengths = np.array([len(sentence.words) for sentence in sentences])
@@ -95,7 +101,7 @@ class Editor:
         def attempt(rows: list[int], beam: int, reach: float, urge: float) -> None:
             if options.alternatives > 1:
                 beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
-            effort = Effort(beam, reach, taste.edit + urge, taste.write)
+            effort = Effort(beam, reach, taste.worth(urge))
             found = search(self.graphs, places[rows], deletable[rows], lengths[rows], effort)
             proposals = self._judge([sentences[row] for row in rows], found, target, taste)
             for item, proposal in zip(found, proposals, strict=True):
@@ -120,24 +126,38 @@ class Editor:
 
     def _judge(self, sentences: list[Sentence], found: list[Found], target: int, taste: Taste) -> list[Proposal]:
         sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
-        rows, scripts, likelihood, edits, written = map(list, zip(*found, strict=True))
+        rows, scripts, tallies = map(list, zip(*found, strict=True))
         rewrites = [
             fix_articles(sources[row], follow(script, sources[row], self.words))
             for row, script in zip(rows, scripts, strict=True)
         ]
-        opinion = self.critic.review(rewrites, styles[rows], target)
-        fit = opinion.fit - self.critic.fit(sources, styles)[rows]
-        style = -np.logaddexp(0, P["m"] - opinion.margin) - P["r"] * opinion.residue
-        scores = np.array([likelihood, edits, written]).T @ [1, taste.edit, taste.write]
-        scores += taste.style * style + taste.fit * fit.clip(max=P["cap"])
-        actions = [len(script) - script.count(KEEP) for script in scripts]
-        views = opinion.margin.tolist(), opinion.residue.tolist(), fit.tolist()
-        return list(map(Proposal, rewrites, scores.tolist(), likelihood, actions, *views))
+        before = self.critic.review(sources, styles, target, fit_to_source=True)
+        after = self.critic.review(rewrites, styles[rows], target)
+        echoes = np.array(list(map(_echoes, rewrites))) - np.array(list(map(_echoes, sources)))[rows]
+        tally, fit = np.array(tallies), after.fit - before.fit[rows] - ECHO * echoes.clip(0)
+        style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
+        scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
+
+        per_word = np.array([0.6 if any(map(chinese.is_han, words)) else 1 for words in sources])[rows]
+        actions, lengths = (
+            (tally[:, DELETE] + tally[:, WRITE]) * per_word,
+            np.array(list(map(len, sources)))[rows] * per_word,
+        )
+        sound = soundness(tally[:, 0], actions, after, fit, before.strongest()[rows])
+        odds, clean = log_odds(sound, actions, lengths) + taste.ease, cleanness(after)
+        columns = scores, chance(odds) * clean, odds, clean, sound, after.margin, after.residue
+        return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))
 
 
 def _deletable(sentence: Sentence) -> list[bool]:
     fixed = PROTECTED | sentence.names
     return [not (word in fixed or is_symbol(word)) for word in sentence.words] + [False]
+
+
+def _echoes(words: Words) -> int:
+    """How often a word comes again. In Chinese, two characters make a word."""
+    units = list(pairwise(words)) if words and chinese.is_han(words[0]) else words
+    return len(units) - len(set(units))
 
 
 def _distinct(proposals: list[Proposal]) -> list[Proposal]:

@@ -1,26 +1,24 @@
-"""The pairs that the student learns from: real ones, the teacher's, and its own."""
+"""The pairs that the student learns from: the teacher's, and its own."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, groupby, permutations
+from itertools import groupby, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from retone.console import progress
-from retone.methods.base import Examples
 from retone.methods.edit.critic import WHOLE, Critic
-from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.teacher import Lesson
-from retone.text.edits import changes, keeps_protected
-from retone.text.sentences import CLAUSE_MARKS, at_every_pause, clauses, sentences
-from retone.text.tokens import Words, is_lexical, plain, tokenize
+from retone.text.edits import changes
+from retone.text.sentences import CLAUSE_MARKS, at_every_pause
+from retone.text.tokens import Words, plain
 
 CHUNK = 1_000
 KEPT = 0.7  # The better share of made pairs, which is learnt backwards.
-TRUSTED = 0.3  # The better share of those, which is also learnt forwards.
-PLENTY = 0.004  # The share of lessons beyond which one marker is common.
+TRUSTED = 0.25  # The better share of those, which is also learnt forwards.
+PLENTY = 0.008  # The share of lessons beyond which one marker is common.
 JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
 
 Rewriter = Callable[[list[Words], int, int], list[Lesson | None]]  # (sentences, source, target)
@@ -31,44 +29,6 @@ class Pair(NamedTuple):
     rewrite: Words
     source_style: int
     target: int
-
-
-def real_pairs(examples: Examples, limit: int) -> list[Pair]:
-    """Parallel lines in every direction, cut into the pieces in which they would be rewritten."""
-    pairs = []
-    tokens = [list(map(tokenize, lines)) for lines in examples.parallel]
-    for source, target in permutations(range(len(tokens)), 2):
-        for line, old, new in zip(examples.parallel[source], tokens[source], tokens[target], strict=True):
-            parts = [clause.words for sentence in sentences(line, old) for clause in clauses(sentence, limit)]
-            cuts = [
-                0,
-                *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words),
-                len(new.words),
-            ]
-            for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
-                rewrite = new.words[start:end]
-                if (
-                    any(map(is_lexical, rewrite))
-                    and len(rewrite) <= 3 * len(part) + 8
-                    and keeps_protected(part, rewrite)
-                ):
-                    pairs.append(Pair(split_negations(part), split_negations(rewrite), source, target))
-    return pairs
-
-
-def _aligned(cuts: list[int], old: Words, new: Words) -> Iterator[int]:
-    """Where places in `old` fall in `new`."""
-    differences = changes(old, new) if cuts else []
-    for cut in cuts:
-        change = next((change for change in reversed(differences) if change.start < cut), None)
-        if change is None:
-            yield cut
-        elif cut >= change.end:
-            yield change.new_end + cut - change.end
-        else:
-            yield change.new_start + (cut - change.start) * (change.new_end - change.new_start) // (
-                change.end - change.start
-            )
 
 
 def made_pairs(
@@ -101,7 +61,7 @@ def made_pairs(
     pairs = []
     for (source, target), found in lessons.items():
         found.sort(key=lambda lesson: -lesson.quality)
-        found = _varied(found[: round(KEPT * len(found))], rng)
+        found = _varied(found, rng)
         pairs += [Pair(new, old, target, source) for old, new, _ in found]
         pairs += [Pair(old, new, source, target) for old, new, _ in found[: round(TRUSTED * len(found))]]
     return pairs
@@ -112,7 +72,7 @@ def _varied(lessons: list[Lesson], rng: np.random.Generator) -> list[Lesson]:
     markers = [[tuple(old[c.start : c.end]) for c in changes(old, new)] for old, new, _ in lessons]
     counts = Counter(marker for found in markers for marker in found)
     plenty = max(len(lessons) * PLENTY, 100)
-    chances = [(plenty / min(counts[marker] for marker in found)) ** 0.6 for found in markers]
+    chances = [(plenty / min(counts[marker] for marker in found)) ** 0.5 for found in markers]
     return [
         lesson for lesson, chance, draw in zip(lessons, chances, rng.random(len(lessons)), strict=True) if draw < chance
     ]
@@ -128,10 +88,10 @@ def _by_clauses(batch: list[Words], source: int, target: int, rewriter: Rewriter
     pure = (foreign.residue < 0.25) & (foreign.margin > -1)
     marked = np.flatnonzero(pure & (own.residue > 0.1) & (foreign.margin > 1)).tolist()
     lessons = [Lesson(part, part, np.nan) if neutral else None for part, neutral in zip(parts, pure, strict=True)]
-    for at, lesson in zip(
-        marked, rewriter([parts[at] for at in marked], source, target) if marked else [], strict=True
-    ):
-        lessons[at] = lesson
+    made = rewriter([parts[at] for at in marked], source, target) if marked else []
+    bar = np.quantile([lesson.quality for lesson in made if lesson] or [0], 1 - KEPT)
+    for at, lesson in zip(marked, made, strict=True):
+        lessons[at] = lesson if lesson and lesson.quality >= bar else None
     for _, group in groupby(zip(owners, lessons, strict=True), lambda item: (item[0], item[1] is None)):
         run = [lesson for _, lesson in group if lesson]
         if qualities := [lesson.quality for lesson in run if lesson.source != lesson.rewrite]:

@@ -19,15 +19,18 @@ class Reader(nn.Module):
         self.pieces.requires_grad_(False)  # So that words the corpus lacks stay near the ones it has.
         self.style = nn.Embedding(styles, self.pieces.embedding_dim)
         nn.init.normal_(self.style.weight, std=0.01)
-        self.narrow = nn.Linear(encoder.config.hidden_size, width)  # type: ignore[union-attr,arg-type]
+        self.narrow = nn.Linear(encoder.config.hidden_size + self.pieces.embedding_dim, width)  # type: ignore[union-attr,arg-type]
         self.place_style = nn.Embedding(styles, width)
         self.place = nn.Sequential(nn.Dropout(dropout), nn.Linear(4 * width, width), nn.LayerNorm(width))
 
     def forward(self, pieces: Tensor, firsts: Tensor, targets: Tensor) -> Tensor:
         """[batch, words + 1, width]: what the walker sees before each word, and at the end."""
-        inputs = self.pieces(pieces.clamp_min(0)) + self.style(targets)[:, None]
+        vectors = self.pieces(pieces.clamp_min(0))
+        inputs = vectors + self.style(targets)[:, None]
         mask = (pieces < 0)[:, None, None].to(inputs.dtype) * -1e4
         states = self.encoder(inputs_embeds=inputs, attention_mask=mask, return_dict=False)[0]
+        # What replaces a word depends on the word itself, which context blurs.
+        states = torch.cat([states, functional.layer_norm(vectors, [self.pieces.embedding_dim])], -1)
         rows = torch.arange(pieces.shape[0], device=pieces.device)[:, None] * pieces.shape[1]
         words = functional.embedding(rows + firsts, self.narrow(states).flatten(0, 1))
         words = words + 0.1 * self.place_style(targets)[:, None]

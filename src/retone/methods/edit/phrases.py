@@ -27,7 +27,7 @@ Embed = Callable[[list[Words]], Tensor]
 PHRASES = (2_000, 2_500, 1_500)  # For each style: the most to keep of one, two and three words.
 CONTEXTS = 1_500
 STAND_INS = 10
-MEANING, NEIGHBOURS, FREQUENCY, NEUTRAL_WORD = 14.0, 1.5, 0.7, 2.0  # The weights of what decides a swap.
+MEANING, NEIGHBOURS, FREQUENCY, NEUTRAL_WORD = 14.0, 1.5, 0.85, 2.0  # The weights of what decides a swap.
 DOUBT = 0.4
 
 

@@ -13,16 +13,13 @@ Graphs = Callable[..., list[np.ndarray]]  # (name, *inputs) -> outputs
 class Effort(NamedTuple):
     beam: int
     reach: float  # Scripts that score this much below their sentence's best are dropped.
-    edit: float  # Added to the log-probability for each edit.
-    write: float  # And for each word written.
+    worth: np.ndarray  # A script's score is its tally times this.
 
 
 class Found(NamedTuple):
     row: int
     script: list[int]
-    likelihood: float
-    edits: float
-    written: float
+    tally: list[float]  # Its log-probability, and its numbers of words deleted, words written and edits.
 
 
 def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
@@ -38,9 +35,9 @@ def search(
 
     `deletable` is [batch, words + 1], and is False for protected words and at the end.
     """
-    batch, worth = len(places), np.array([1, effort.edit, effort.write])
+    batch, worth = len(places), effort.worth
     rows, at = np.arange(batch), np.zeros(batch, np.int64)
-    tallies = np.zeros((batch, 3))  # Likelihood, edits, words written.
+    tallies = np.zeros((batch, 4))
     scripts = np.full((batch, 1), KEEP)
     hidden = cell = np.zeros((batch, places.shape[2]), np.float32)
     best_finished = np.full(batch, -np.inf)
@@ -50,11 +47,11 @@ def search(
         kinds, thoughts, hidden, cell = graphs("step", places[rows, at], previous, hidden, cell)
         options = np.repeat(tallies[:, None], 3, 1)  # [scripts, kind of action, tally]
         options[:, :, 0] += kinds
-        options[previous == KEEP, DELETE:, 1] += 1
-        options[:, WRITE, 2] += 1
+        options[:, [DELETE, WRITE], [DELETE, WRITE]] += 1
+        options[previous == KEEP, DELETE:, -1] += 1
         scores = options @ worth
-        scores[~deletable[rows, at] | (previous >= WRITE), DELETE] = -np.inf
-        scores[tallies[:, 2] > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
+        scores[~deletable[rows, at], DELETE] = -np.inf
+        scores[tallies[:, WRITE] > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
 
         leaders = best_finished.copy()
         np.maximum.at(leaders, rows, scores[:, :WRITE].max(1))
@@ -78,7 +75,7 @@ def search(
 
         if (ended := at > lengths[rows]).any():
             np.maximum.at(best_finished, rows[ended], scores[kept][ended])
-            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), *tallies[ended].T.tolist())
+            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), tallies[ended].tolist())
             parents, rows, at, tallies, scripts = (array[~ended] for array in (parents, rows, at, tallies, scripts))
         hidden, cell = hidden[parents], cell[parents]
     return found

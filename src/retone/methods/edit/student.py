@@ -15,7 +15,7 @@ from retone.methods.edit.encoder import embed_words
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.network import Reader, Student, Walker
 from retone.methods.edit.pieces import Pieces
-from retone.methods.edit.script import KEEP, WRITE, to_script
+from retone.methods.edit.script import KEEP, WRITE, affinities, to_script
 from retone.nn.batching import batches_by_length, pad
 from retone.nn.loop import Task
 from retone.text.edits import changes
@@ -62,12 +62,17 @@ class Imitating(Task):
         self, student: Student, editor: Editor, train: Sequence[Pair], dev: Sequence[Pair], data: TrainingData
     ) -> None:
         self.network, self.editor, self.data = student, editor, data
+        self.affinity = affinities(pair[:2] for pair in train) if data.train.parallel else None
         self.train, self.dev = self._examples(train), self._examples(dev)
         self.lengths = np.array([sum(map(len, map(editor.pieces.of_word, e.source))) + 2 for e in self.train])
 
     def _examples(self, pairs: Sequence[Pair]) -> list[Example]:
         ids = {word: at for at, word in enumerate(self.editor.words)}
-        return [Example(old, script, target) for old, new, _, target in pairs if (script := to_script(old, new, ids))]
+        return [
+            Example(old, script, target)
+            for old, new, _, target in pairs
+            if (script := to_script(old, new, ids, self.affinity))
+        ]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         pretrained = set(self.network.reader.encoder.parameters())

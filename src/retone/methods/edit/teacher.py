@@ -12,7 +12,7 @@ from retone.text import chinese
 from retone.text.tokens import Words, is_lexical
 
 BEAM, ROUNDS = 2, 6
-SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 2.0, 9.0, 0.5  # The weights of a draft's score.
+SWAP, FIT, STYLE, RESIDUE, EDIT = 1.0, 0.7, 2.0, 9.0, 0.5  # The weights of a draft's score.
 DELETION = -4.0  # The log-probability given to dropping a word.
 ENOUGH = 3.0  # A margin beyond which more style earns little.
 
@@ -47,7 +47,7 @@ def teach(
     rng: np.random.Generator,
 ) -> list[Lesson | None]:
     """The best rewrite found for each sentence, if it reaches the target style."""
-    original_fit = critic.fit(sentences, np.full(len(sentences), source))
+    original_fit = critic.review(sentences, source, target, fit_to_source=True).fit
     drafts = [Draft(words, tuple(not is_lexical(word) for word in words)) for words in map(chinese.group, sentences)]
     owners, flat = np.arange(len(drafts)), sentences
     best_scores = np.full(len(drafts), -np.inf)
@@ -85,7 +85,7 @@ def _followers(draft: Draft, evidence: np.ndarray, swaps: Swaps, rng: np.random.
     if len(evidence) > len(words):
         evidence = np.maximum.reduceat(evidence, np.cumsum([0, *(len(chinese.ungroup([word])) for word in words[:-1])]))
     evidence = np.where(settled, -1, evidence)
-    marker = int(evidence.argmax())
+    marker = len(words) - 1 - int(evidence[::-1].argmax())  # Of a compound, the head.
     if evidence[marker] < WEAK / 2:
         return
     options: list[tuple[int, int, Phrase, float]] = []

@@ -17,7 +17,8 @@ from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.editor import Editor, Taste
 from retone.methods.edit.export import export
 from retone.methods.edit.grammar import split_negations
-from retone.methods.edit.lessons import Pair, Rewriter, commonest_edits, made_pairs, real_pairs, with_extras
+from retone.methods.edit.lessons import Pair, Rewriter, commonest_edits, made_pairs, with_extras
+from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.phrases import find_swaps
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, new_student, words_to_write
@@ -72,7 +73,7 @@ class _Course:
     def from_pairs(self) -> Editor:
         pairs = self._wanted(real_pairs(self.data.train, self.limit))
         self._enrol(pairs, dropout=0.2)
-        plan = Plan("student", self._epochs(pairs), LEARNING_RATE, 0.88, PAIRED_STEPS, checks=6)
+        plan = Plan("student", self._epochs(pairs), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
         return self.editor
 
@@ -94,7 +95,7 @@ class _Course:
 
     def _epochs(self, pairs: list[Pair]) -> float:
         """Fewer pairs need more passes."""
-        return self.settings.epochs or float(np.clip(900 / len(pairs) ** 0.5, 2, 15))
+        return self.settings.epochs or float(np.clip(700 / len(pairs) ** 0.5, 2, 15))
 
     def _made(self, stage: str, rewriter: Callable[[], Rewriter], words: int, time_share: float) -> list[Pair]:
         def make() -> list[Pair]:
@@ -115,7 +116,7 @@ class _Course:
             return [None] * len(sentences)
         found = self.editor.propose([Sentence(words, source) for words in sentences], target, Search(beam=6))
         lessons = (
-            (Lesson(words, best.words, best.confidence), best)
+            (Lesson(words, best.words, best.soundness), best)
             for words, (best, *_) in zip(sentences, found, strict=True)
         )
         return [lesson if lesson.passes(best.margin, best.residue) else None for lesson, best in lessons]

@@ -78,6 +78,9 @@ class Whitening:
         style = self.style_of([self.vocabulary.encode(chinese.group(words)) for words in sample])
         self._save_styles([*self.styles, style], folder)
 
+    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
+        return [True] * len(sentences)
+
     def describe(self) -> dict[str, list[str]]:
         return {
             "Sentence vectors": [

@@ -1,0 +1,49 @@
+"""Real pairs, from parallel lines."""
+
+from collections.abc import Iterator
+from itertools import accumulate, permutations
+
+from retone.methods.base import Examples
+from retone.methods.edit.grammar import split_negations
+from retone.methods.edit.lessons import Pair
+from retone.text.edits import changes, keeps_protected
+from retone.text.sentences import pieces
+from retone.text.tokens import Words, is_lexical, tokenize
+
+
+def real_pairs(examples: Examples, limit: int) -> list[Pair]:
+    """Parallel lines in every direction, with long ones cut into sentences and clauses."""
+    pairs = []
+    tokens = [list(map(tokenize, lines)) for lines in examples.parallel]
+    for source, target in permutations(range(len(tokens)), 2):
+        for line, old, new in zip(examples.parallel[source], tokens[source], tokens[target], strict=True):
+            parts = [old.words] if len(old.words) <= limit else pieces(line, old, limit)
+            cuts = [
+                0,
+                *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words),
+                len(new.words),
+            ]
+            for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
+                rewrite = new.words[start:end]
+                if (
+                    any(map(is_lexical, rewrite))
+                    and len(rewrite) <= 3 * len(part) + 8
+                    and keeps_protected(part, rewrite)
+                ):
+                    pairs.append(Pair(split_negations(part), split_negations(rewrite), source, target))
+    return pairs
+
+
+def _aligned(cuts: list[int], old: Words, new: Words) -> Iterator[int]:
+    """Where places in `old` fall in `new`."""
+    differences = changes(old, new) if cuts else []
+    for cut in cuts:
+        change = next((change for change in reversed(differences) if change.start < cut), None)
+        if change is None:
+            yield cut
+        elif cut >= change.end:
+            yield change.new_end + cut - change.end
+        else:
+            yield change.new_start + (cut - change.start) * (change.new_end - change.new_start) // (
+                change.end - change.start
+            )

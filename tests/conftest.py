@@ -12,7 +12,7 @@ import retone
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 
-TINY_WHITENING = {"width": 48, "epochs": 14}
+TINY_WHITENING = {"width": 48, "epochs": 14, "max_words": 12}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,21 +42,13 @@ def encoder(tmp_path_factory):
 
     english = " ".join(toy.THINGS + toy.FRAMES + [word for words in toy.WORDS.values() for word in words])
     characters = set(re.findall(r"[^\x00-\x7f]", str(toy.chinese()))) | set(string.ascii_lowercase + ".,!'2")
-    pieces = {
-        *re.findall("[a-z]+", english),
-        *characters,
-        *("##" + letter for letter in string.ascii_lowercase),
-    }
+    pieces = {*re.findall("[a-z]+", english), *characters, *("##" + letter for letter in string.ascii_lowercase)}
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(pieces)]
     folder = tmp_path_factory.mktemp("encoder")
     BertTokenizer(vocab={piece: at for at, piece in enumerate(vocabulary)}).save_pretrained(folder)
     torch.manual_seed(0)
     config = BertConfig(
-        vocab_size=len(vocabulary),
-        hidden_size=64,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=64,
+        vocab_size=len(vocabulary), hidden_size=64, num_hidden_layers=1, num_attention_heads=2, intermediate_size=64
     )
     config.initializer_range = 0.1
     BertForMaskedLM(config).save_pretrained(folder)

@@ -26,16 +26,7 @@ def test_standard_input_line_for_line(rewrite, better):
 
 
 def test_a_pipe_is_answered_before_it_ends(trained, better):
-    command = [
-        sys.executable,
-        "-m",
-        "retone",
-        "rewrite",
-        "--model",
-        trained("edit").folder,
-        "--to",
-        "positive",
-    ]
+    command = [sys.executable, "-m", "retone", "rewrite", "--model", trained("edit").folder, "--to", "positive"]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:

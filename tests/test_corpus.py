@@ -35,10 +35,7 @@ def test_text_files_in_any_usual_form(tmp_path, encoding, end):
         ("t.CSV", "\ufeff" + table(delimiter=";")),
         ("t.csv", "Reviews, exported\r\n\r\n".replace(",", "") + table() + ",\r\n"),
         ("t.csv", table([(text, f" {style.upper()}" if len(text) % 2 else style) for text, style in ROWS])),
-        (
-            "t.csv",
-            table([(at, style, text) for at, (text, style) in enumerate(ROWS)], ("id", "label", "review")),
-        ),
+        ("t.csv", table([(at, style, text) for at, (text, style) in enumerate(ROWS)], ("id", "label", "review"))),
         ("t.tsv", table(delimiter="\t")),
         ("t.jsonl", "\n".join(json.dumps({"review": text, "label": style}) for text, style in ROWS)),
     ],
@@ -109,11 +106,7 @@ def test_mistakes_are_named(source, options, message):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (
-            table([(t, t, s) for t, s in ROWS], ("title", "body", "label")),
-            {},
-            "--text. The columns are: title, body",
-        ),
+        (table([(t, t, s) for t, s in ROWS], ("title", "body", "label")), {}, "--text. The columns are: title, body"),
         (table(), {"text": "reveiw"}, "Did you mean 'review'"),
         (table(), {"styles": {"a": ["1"]}}, "Unknown label '1'. Choose from: negative, positive"),
         (table() + "bad, cold,negative\r\n", {}, "row 82: 3 cells under 2"),

@@ -78,10 +78,7 @@ def paired(tmp_path_factory, tiny):
     students = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "export", lambda student, folder: (students.append(student), export(student, folder)))
-        out, settings = (
-            tmp_path_factory.mktemp("paired") / "m",
-            tiny["edit"] | {"epochs": 15, "targets": "ornate"},
-        )
+        out, settings = (tmp_path_factory.mktemp("paired") / "m", tiny["edit"] | {"epochs": 15, "targets": "ornate"})
         return retone.train({"plain": plain, "ornate": ornate}, out, paired=True, settings=settings), students[0]
 
 

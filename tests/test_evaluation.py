@@ -26,8 +26,7 @@ def corpus(tmp_path_factory):
     toy.write(folder / "references", {f"{name}.0": lines for name, lines in PERFECT.items()})
     toy.write(folder / "references", {f"{name}.1": ["", *lines[:-1]] for name, lines in PERFECT.items()})
     toy.write(
-        folder / "perfect",
-        {name: [normalize(line).upper() for line in lines] for name, lines in PERFECT.items()},
+        folder / "perfect", {name: [normalize(line).upper() for line in lines] for name, lines in PERFECT.items()}
     )
     toy.write(folder / "half", {"negative-to-positive": TEST["positive"][:15] + TEST["negative"][15:]})
     return folder
@@ -52,13 +51,7 @@ def test_tokenization_and_case_change_no_score():
 
 def test_perfect_outputs_beside_the_copy_row(corpus):
     perfect, copy = evaluate(corpus, outputs=[corpus / "perfect"], **QUICK).rows
-    assert [perfect[key] for key in ("accuracy", "ref_bleu", "g", "chrf", "unchanged")] == [
-        100,
-        100,
-        100,
-        100,
-        0,
-    ]
+    assert [perfect[key] for key in ("accuracy", "ref_bleu", "g", "chrf", "unchanged")] == [100, 100, 100, 100, 0]
     assert [copy[key] for key in ("system", "accuracy", "self_bleu", "mean", "unchanged")] == [
         "copy the input",
         0,

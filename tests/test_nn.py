@@ -19,10 +19,7 @@ def test_batches_hold_everything_once_and_within_budget(lengths, budget, exact):
         assert not exact or len(set(sizes)) == 1
 
 
-@given(
-    st.lists(st.sampled_from(["a", "b", "rare", "odd"]), min_size=1),
-    st.lists(st.sampled_from([UNKNOWN, 4, 5])),
-)
+@given(st.lists(st.sampled_from(["a", "b", "rare", "odd"]), min_size=1), st.lists(st.sampled_from([UNKNOWN, 4, 5])))
 def test_unknown_words_are_neither_lost_nor_invented(source, output):
     vocabulary = Vocabulary([*SPECIAL, "a", "b"])
     decoded = vocabulary.decode(output, source, vocabulary.encode(source))

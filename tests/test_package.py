@@ -30,10 +30,7 @@ def test_training_without_the_extra_says_how_to_get_it(tmp_path):
     for style in "ab":
         (tmp_path / f"{style}.txt").write_text("some text\n" * 30)
     done = subprocess.run(
-        [sys.executable, "-c", WITHOUT_HEAVY, "train", ".", "--out", "m"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
+        [sys.executable, "-c", WITHOUT_HEAVY, "train", ".", "--out", "m"], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 1
     assert 'pip install ".[train]"' in done.stderr
@@ -60,15 +57,5 @@ def test_an_installed_copy_rewrites_with_a_built_in_model(tmp_path, how):
     away = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     assert str(tmp_path / "site") in run(sys.executable, "-c", "import retone; print(retone.__file__)", **away)
     assert (tmp_path / "site" / "retone" / "py.typed").exists()
-    out = run(
-        sys.executable,
-        "-c",
-        WITHOUT_HEAVY,
-        "rewrite",
-        "Maria was rude.",
-        "--to",
-        "positive",
-        "--json",
-        **away,
-    )
+    out = run(sys.executable, "-c", WITHOUT_HEAVY, "rewrite", "Maria was rude.", "--to", "positive", "--json", **away)
     assert json.loads(out)["status"] == "rewritten"

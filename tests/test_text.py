@@ -11,23 +11,7 @@ from retone.text.tokens import NUMBER, PROTECTED, SPAN, tokenize
 
 LEXICON = Lexicon(["en"], ["the", "food", "was", "not", "sadly", "and", "it", "is"], {"paris": "Paris"})
 BITS = [
-    *[
-        "The",
-        "food",
-        "WAS",
-        "bad",
-        "I",
-        "don't",
-        "do n't",
-        "it 's",
-        "Maria",
-        "质量",
-        "很",
-        "差",
-        "這個",
-        "😀",
-        "é",
-    ],
+    *["The", "food", "WAS", "bad", "I", "don't", "do n't", "it 's", "Maria", "质量", "很", "差", "這個", "😀", "é"],
     *["https://a.org/x?y=1", "a@b.co", "@bob", "3.5", "_num_", "{name}", "`x y`", "<unk>"],
     *[".", ",", "!!", "...", '"', "'", "(", ")", "，", "。", "-", " ", " ", " ", "  ", "\t"],
 ]
@@ -190,7 +174,8 @@ def test_lines_know_their_offsets():
     [
         ("The food was horrendously overpriced.", ["en"]),
         ("The 麻婆豆腐 was not good, and it is sad", ["en"]),
-        ("这个 app 太 slow 了", ["zh"]),
+        ("这个 app 真的太慢了", ["zh"]),
+        ("这个 app 太 slow 了", ["en", "zh"]),
         ("La nourriture était froide et le service était lent.", []),
         ("Еда была холодной.", []),
         ("料理はとても冷たかったです。", []),

@@ -2,20 +2,7 @@
 
 import random
 
-THINGS = [
-    "food",
-    "pasta",
-    "waiter",
-    "room",
-    "coffee",
-    "soup",
-    "music",
-    "staff",
-    "bread",
-    "view",
-    "bar",
-    "salad",
-]
+THINGS = ["food", "pasta", "waiter", "room", "coffee", "soup", "music", "staff", "bread", "view", "bar", "salad"]
 WORDS = {
     "negative": ["bad", "awful", "cold", "rude", "dirty"],
     "positive": ["good", "excellent", "warm", "kind", "clean"],

@@ -17,9 +17,9 @@ def model_card(name: str, config: Config) -> str:
         "## Training",
         f"{'Paired' if training['paired'] else 'Unpaired'} examples, seed {training['seed']}, "
         f"{training['minutes']} minutes on {training['hardware']}.",
-        _table("Setting", "Value", config.settings),
+        _table("Setting", "Value", {key: "default" if v is None else v for key, v in config.settings.items()}),
         "## Scores",
-        "On dev texts, from 0 to 100. Style is as the model's own detector sees it, which flatters the model; "
+        "On dev texts, from 0 to 100. Style is as the model's own n-gram detector sees it; "
         "`retone evaluate` asks an independent judge.",
         _table("Measure", "Score", config.scores),
     ]

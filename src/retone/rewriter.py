@@ -140,7 +140,7 @@ class Rewriter(ABC):
 
 def _assemble(source: str, pieces: list[Piece]) -> list[Rewrite]:
     """A document's alternatives. The n-th takes each piece's n-th rewrite, or its last."""
-    status = min((piece.status for piece in pieces), key=_PRECEDENCE.index, default="already")
+    status = _PRECEDENCE[min((_PRECEDENCE.index(piece.status) for piece in pieces), default=-1)]
     ceiling = min((piece.confidence for piece in pieces if piece.status == status != "rewritten"), default=1.0)
     rewritten = [piece.rewrites for piece in pieces if piece.rewrites]
     found: dict[str, Rewrite] = {}

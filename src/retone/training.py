@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from retone import methods, store
 from retone.card import model_card
@@ -41,12 +42,7 @@ def train_model(
     from retone.nn.device import pick_device
 
     device = pick_device(run.device)
-    identity = {
-        "corpus": corpus.checksum(),
-        "method": method,
-        "settings": settings.model_dump(),
-        "seed": run.seed,
-    }
+    identity = {"corpus": corpus.checksum(), "method": method, "settings": settings.model_dump(), "seed": run.seed}
     sizes = {style: len(texts) for style, texts in corpus.train.items()}
     note(f"Training {method} on {', '.join(f'{count:,} {style}' for style, count in sizes.items())}.")
     data = prepare(corpus, settings)
@@ -57,12 +53,8 @@ def train_model(
         staged.mkdir()
         data.detector.save(staged)
         store.write_json(staged / LEXICON, data.lexicon.to_dict())
-        try:
-            scores = trainer.train(data, settings, run, staged)
-        except RetoneError:
-            shutil.rmtree(run.folder)  # Resuming would only meet the same refusal.
-            raise
-        fixed = settings.model_dump() | {"max_words": settings.word_limit(data.language)}
+        scores = trainer.train(data, settings, run, staged)
+        fixed = settings.resolved(data.language)
         config = store.Config(method=method, settings=fixed, styles=data.styles, language=data.language)
         store.write_json(staged / store.CONFIG, config.model_dump())
         scores |= _dev_scores(Model(staged, run.device), data)
@@ -78,10 +70,9 @@ def train_model(
         }
         store.check_destination(out, overwrite)  # It may have filled up in the meantime.
         store.publish(staged, config, model_card(out.resolve().name, config), out)
-        shutil.rmtree(run.folder)
-    note(
-        f"Saved {out} after {clock(run.elapsed())}. On dev: {', '.join(f'{k} {v}' for k, v in config.scores.items())}."
-    )
+    shutil.rmtree(run.folder)
+    results = ", ".join(f"{name} {score}" for name, score in config.scores.items())
+    note(f"Saved {out} after {clock(run.elapsed())}. On dev: {results}.")
 
 
 @contextmanager
@@ -95,6 +86,10 @@ def _alone(folder: Path) -> Iterator[None]:
             yield
     except Timeout as error:
         raise RetoneError(f"Another run is training in {folder}. Wait for it, or choose another --out.") from error
+    except RetoneError:
+        if not any(folder.glob("*.pt")):
+            shutil.rmtree(folder)  # Refused before there was anything to resume.
+        raise
 
 
 def prepare(corpus: Corpus, settings: Settings) -> TrainingData:
@@ -126,7 +121,7 @@ def _examples(texts: Texts, limit: int, paired: bool) -> Examples:
 
 
 def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:
-    detected, reached = [], []
+    detected, reached, kept = [], [], []
     for style, sentences in enumerate(data.dev.sentences):
         detected.append(np.mean(model.detector.log_odds(sentences).argmax(1) == style))
         target = (style + 1) % len(data.styles)
@@ -136,10 +131,9 @@ def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:
         results = model.method.transfer(sample, target, Search())
         outputs = [found[0].words if found else sentence.words for sentence, found in zip(sample, results, strict=True)]
         reached.append(np.mean(model.detector.log_odds(outputs).argmax(1) == target))
-    return {
-        "detector accuracy": float(np.mean(detected)),
-        "rewrites in the target style": float(np.mean(reached)),
-    }
+        kept += [LCSseq.similarity(s.words, words) / len(s.words) for s, words in zip(sample, outputs, strict=True)]
+    shares = {"detector accuracy": detected, "rewrites in the target style": reached, "words kept": kept}
+    return {name: float(np.mean(values)) for name, values in shares.items()}
 
 
 def add_style(model: Model, name: str, texts: list[str]) -> None:

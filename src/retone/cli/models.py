@@ -66,7 +66,7 @@ def inspect(model: Annotated[str, Argument(help="A model's folder, or a built-in
         "Model": [f"method: {config.method}", f"language: {config.language}"],
         "Styles": [f"{style}: {training['examples'][style]:,} examples" for style in config.styles],
         "Training": [f"{key}: {value}" for key, value in training.items() if key != "examples" and value is not None],
-        "Settings": [f"{key}: {value}" for key, value in config.settings.items()],
+        "Settings": [f"{key}: {'default' if value is None else value}" for key, value in config.settings.items()],
         "Scores on dev": [f"{key}: {value}" for key, value in config.scores.items()],
         **opened.method.describe(),
     }

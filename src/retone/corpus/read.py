@@ -59,10 +59,7 @@ def read_corpus(
     elif isinstance(source, Mapping):
         train = {str(style): _listed(style, texts) for style, texts in source.items()}
         if styles:
-            train, dev = (
-                _regroup(train, styles),
-                _regroup({name: dev.get(name, []) for name in train}, styles),
-            )
+            train, dev = (_regroup(train, styles), _regroup({name: dev.get(name, []) for name in train}, styles))
     else:
         raise RetoneError("A corpus is a path, a dataframe, or a dict of each style's texts.")
 

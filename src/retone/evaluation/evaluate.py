@@ -129,7 +129,7 @@ def _rewrite(model: Model, directions: list[Direction], strength: float, beam: i
     forced, default = [], []
     for direction in directions:
         source = direction.source if direction.source in model.styles else None
-        search = {"to": direction.target, "strength": strength, "beam": beam}
+        search: dict[str, Any] = {"to": direction.target, "strength": strength, "beam": beam}
         forced += model.explain(direction.texts, source_style=source, min_confidence=0, **search)
         default += model.explain(direction.texts, **search)
     statistics = {

@@ -61,17 +61,15 @@ def footnotes(rows: list[dict[str, Any]]) -> list[str]:
 def _marked(source: str, output: str) -> list[tuple[str, bool]]:
     """The output in runs, each with whether it is new."""
     old, new = (regex.findall(r"\p{Han}|[^\W\p{Han}]+\s*|.\s*", text) for text in (source, output))
-    matcher = SequenceMatcher(None, *([word.strip().lower() for word in words] for words in (old, new)), autojunk=False)
+    old_keys, new_keys = ([word.strip().lower() for word in words] for words in (old, new))
+    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=False)
     return [("".join(new[start:end]), tag != "equal") for tag, _, _, start, end in matcher.get_opcodes()]
 
 
 def html_report(evaluation: Evaluation, title: str) -> str:
     inputs = [(direction.name, text) for direction in evaluation.directions for text in direction.texts]
     samples = [
-        (
-            *inputs[at],
-            [(s.name, _marked(inputs[at][1], s.outputs[at])) for s in evaluation.systems if s.name != COPY],
-        )
+        (*inputs[at], [(s.name, _marked(inputs[at][1], s.outputs[at])) for s in evaluation.systems if s.name != COPY])
         for at in sorted(random.Random(0).sample(range(len(inputs)), min(SAMPLES, len(inputs))))
     ]
     template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)

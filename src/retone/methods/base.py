@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,11 +18,15 @@ class Settings(BaseModel):
 
     learns_from_pairs: ClassVar[bool] = False
 
-    max_words: int | None = Field(None, ge=4, le=128)
+    max_words: int | None = Field(None, ge=4, le=120)
 
     def word_limit(self, language: str) -> int:
         """The longest sentence that the method takes whole. Longer ones go by clauses."""
         return self.max_words or 20
+
+    def resolved(self, language: str) -> dict[str, Any]:
+        """The settings to save: those that depend on the language are spelt out."""
+        return self.model_dump() | {"max_words": self.word_limit(language)}
 
     def target_styles(self, styles: list[str]) -> list[str]:
         """The styles that the model can write."""

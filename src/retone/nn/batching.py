@@ -7,11 +7,7 @@ import numpy as np
 
 
 def batches_by_length(
-    lengths: Sequence[int] | np.ndarray,
-    words: int,
-    rng: np.random.Generator | None = None,
-    *,
-    exact: bool = False,
+    lengths: Sequence[int] | np.ndarray, words: int, rng: np.random.Generator | None = None, *, exact: bool = False
 ) -> list[np.ndarray]:
     """Indices in batches of similar length, each of at most `words` words with its padding.
 

@@ -30,7 +30,8 @@ class Change(NamedTuple):
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
     """Apply edits that are in order and do not overlap."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for edit in edits:
         parts += source[done : edit.start], edit.after
         done = edit.end

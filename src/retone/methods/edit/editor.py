@@ -139,10 +139,8 @@ class Editor:
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
 
         per_word = np.array([0.6 if any(map(chinese.is_han, words)) else 1 for words in sources])[rows]
-        actions, lengths = (
-            (tally[:, DELETE] + tally[:, WRITE]) * per_word,
-            np.array(list(map(len, sources)))[rows] * per_word,
-        )
+        actions = (tally[:, DELETE] + tally[:, WRITE]) * per_word
+        lengths = np.array(list(map(len, sources)))[rows] * per_word
         sound = soundness(tally[:, 0], actions, after, fit, before.strongest()[rows])
         odds, clean = log_odds(sound, actions, lengths) + taste.ease, cleanness(after)
         columns = scores, chance(odds) * clean, odds, clean, sound, after.margin, after.residue

@@ -18,7 +18,6 @@ from retone.nn.pretrained import load_pretrained
 from retone.text import chinese
 from retone.text.tokens import Words
 
-DEFAULTS = {"en": ("sentence-transformers/all-MiniLM-L6-v2", 3), "zh": ("google-bert/bert-base-chinese", 1)}
 EMBEDDING_WEIGHTS = 7_000_000  # Pieces that the corpus lacks are kept, commonest first, up to this size.
 
 

@@ -1,6 +1,5 @@
 """From the torch student to int8 ONNX graphs."""
 
-import io
 import warnings
 from pathlib import Path
 
@@ -17,37 +16,29 @@ SMALL = 4_096  # Matrices with fewer weights stay in fp32.
 
 def export(student: Student, folder: Path, quantize: bool = True) -> None:
     student.cpu().eval()
-    ids, state = (
-        torch.tensor([[1, 2, 3, 4, 5], [1, 2, 3, -1, -1]]),
-        torch.zeros(2, student.walker.lstm.hidden_size),
-    )
+    ids, state = (torch.tensor([[1, 2, 3, 4, 5], [1, 2, 3, -1, -1]]), torch.zeros(2, student.walker.lstm.hidden_size))
     inputs = {
-        "read": {
-            "pieces": ids,
-            "firsts": torch.tensor([[0, 1, 2, 4], [0, 1, 2, 0]]),
-            "targets": torch.tensor([0, 1]),
-        },
+        "read": {"pieces": ids, "firsts": torch.tensor([[0, 1, 2, 4], [0, 1, 2, 0]]), "targets": torch.tensor([0, 1])},
         "step": {"places": state, "previous": torch.tensor([0, 1]), "hidden": state + 1, "cell": state + 2},
         "write": {"thoughts": state},
     }
     for name, graph in student.graphs().items():
-        examples, buffer = inputs[name], io.BytesIO()
+        examples, path = inputs[name], folder / f"{name}.onnx"
         axes = {key: {0: "batch", 1: key} if key in ("pieces", "firsts") else {0: "batch"} for key in examples}
-        # The tracing exporter takes a second where the dynamo one takes a minute of a run's budget.
+        # These graphs have no control flow, so tracing is enough, and it spends next to none of the budget.
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             torch.onnx.export(
                 graph.eval(),
                 tuple(examples.values()),
-                buffer,
+                str(path),
                 input_names=list(examples),
                 dynamic_axes=axes,
                 opset_version=20,
                 dynamo=False,
             )
-        model = onnx.load_from_string(buffer.getvalue())
         if quantize:
-            _quantize(model)
-        onnx.save(model, folder / f"{name}.onnx")
+            _quantize(model := onnx.load(path))
+            onnx.save(model, path)
 
 
 def _quantize(model: onnx.ModelProto) -> None:

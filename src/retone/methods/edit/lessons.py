@@ -104,8 +104,7 @@ def with_extras(pairs: list[Pair], limit: int, rng: np.random.Generator) -> list
     """Add two pairs joined into one, so that the student goes on after one edit, and texts that need none."""
     extras = [Pair(p.rewrite, p.rewrite, p.target, p.target) for p in pairs[:: round(1 / UNCHANGED)]]
     shuffled = sorted(
-        (pairs[at] for at in rng.permutation(len(pairs))[: round(2 * JOINED * len(pairs))]),
-        key=lambda p: p[2:],
+        (pairs[at] for at in rng.permutation(len(pairs))[: round(2 * JOINED * len(pairs))]), key=lambda p: p[2:]
     )
     for first, second in zip(shuffled[::2], shuffled[1::2], strict=False):
         if first[2:] == second[2:] and len(first.source) + len(second.source) < limit:

@@ -19,7 +19,7 @@ class Reader(nn.Module):
         self.pieces.requires_grad_(False)  # So that words the corpus lacks stay near the ones it has.
         self.style = nn.Embedding(styles, self.pieces.embedding_dim)
         nn.init.normal_(self.style.weight, std=0.01)
-        self.narrow = nn.Linear(encoder.config.hidden_size + self.pieces.embedding_dim, width)  # type: ignore[union-attr,arg-type]
+        self.narrow = nn.Linear(encoder.config.hidden_size + self.pieces.embedding_dim, width)  # type: ignore[union-attr]
         self.place_style = nn.Embedding(styles, width)
         self.place = nn.Sequential(nn.Dropout(dropout), nn.Linear(4 * width, width), nn.LayerNorm(width))
 

@@ -18,11 +18,7 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
     for source, target in permutations(range(len(tokens)), 2):
         for line, old, new in zip(examples.parallel[source], tokens[source], tokens[target], strict=True):
             parts = [old.words] if len(old.words) <= limit else pieces(line, old, limit)
-            cuts = [
-                0,
-                *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words),
-                len(new.words),
-            ]
+            cuts = [0, *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words), len(new.words)]
             for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
                 rewrite = new.words[start:end]
                 if (

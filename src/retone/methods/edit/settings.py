@@ -1,9 +1,11 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
 from retone.errors import unknown
 from retone.methods import base
+
+ENCODERS = {"en": ("sentence-transformers/all-MiniLM-L6-v2", 3), "zh": ("google-bert/bert-base-chinese", 1)}
 
 
 class Settings(base.Settings):
@@ -18,6 +20,10 @@ class Settings(base.Settings):
 
     def word_limit(self, language: str) -> int:
         return self.max_words or {"en": 32, "zh": 40}[language]
+
+    def resolved(self, language: str) -> dict[str, Any]:
+        encoder, layers = ENCODERS[language]
+        return super().resolved(language) | {"encoder": self.encoder or encoder, "layers": self.layers or layers}
 
     def target_styles(self, styles: list[str]) -> list[str]:
         names = [name.strip() for name in self.targets.split(",")] if self.targets else styles

@@ -61,10 +61,10 @@ class _Course:
         self.styles = [list(map(split_negations, style)) for style in data.train.sentences]
         self.limit = settings.word_limit(data.language)
         self.targets = [data.styles.index(name) for name in settings.target_styles(data.styles)]
-        name, layers = encoder.DEFAULTS[data.language]
-        self.layers = settings.layers or layers
+        resolved = settings.resolved(data.language)
+        self.layers = resolved["layers"]
         vocabulary = {word for style in self.styles for words in style for word in words}
-        self.load_encoder = partial(encoder.load_encoder, settings.encoder or name, words=vocabulary)
+        self.load_encoder = partial(encoder.load_encoder, resolved["encoder"], words=vocabulary)
         self.encoder, self.pieces = self.load_encoder(self.layers)
         self.usage = Usage.learn(self.styles, run.seed, run.seconds(0.02))
         self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, self.encoder, self.pieces))

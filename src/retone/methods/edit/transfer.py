@@ -37,10 +37,5 @@ def load(folder: Path, settings: Settings, device: str) -> Editor:
     tastes = {int(target): Taste(**taste) for target, taste in saved["tastes"].items()}
     tokenizer = Tokenizer.from_file(str(folder / pieces.FILE))
     return Editor(
-        OnnxGraphs(folder),
-        pieces.Pieces(tokenizer),
-        saved["words"],
-        Critic.load(folder),
-        tastes,
-        saved["commonest"],
+        OnnxGraphs(folder), pieces.Pieces(tokenizer), saved["words"], Critic.load(folder), tastes, saved["commonest"]
     )

@@ -20,11 +20,7 @@ class Style:
         count, total, products = 0, np.zeros(1), np.zeros(1)
         for batch in batches:
             vectors = batch.astype(np.float64)
-            count, total, products = (
-                count + len(vectors),
-                total + vectors.sum(0),
-                products + vectors.T @ vectors,
-            )
+            count, total, products = (count + len(vectors), total + vectors.sum(0), products + vectors.T @ vectors)
         mean = total / count
         covariance = (products - count * np.outer(mean, mean)) / max(count - 1, 1)
         # With few vectors for their width, the small eigenvalues are noise: pull them towards the mean one.

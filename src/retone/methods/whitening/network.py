@@ -26,7 +26,7 @@ class Autoencoder(nn.Module):
         self.forms = nn.Parameter(torch.zeros(classes, self.code_width, self.code_width))
         for recurrent in (self.encoder, self.decoder):
             # The second gate is the LSTM's forget gate and the GRU's update gate: start by remembering.
-            nn.init.ones_(recurrent.bias_ih_l0[recurrent.hidden_size : 2 * recurrent.hidden_size])
+            recurrent.get_parameter("bias_ih_l0").data.split(recurrent.hidden_size)[1].fill_(1)
 
     def encode(self, words: Tensor, visible: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """[batch, length] -> the sentence vectors [batch, code_width], and states [batch, length, width]."""

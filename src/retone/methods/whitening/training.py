@@ -1,6 +1,5 @@
 """Train the autoencoder: the loss of rebuilding each sentence, plus alpha times the classifier's."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +23,7 @@ from retone.text.tokens import Words, plain
 
 BATCH_WORDS = 1_400
 DEFAULT_STEPS = 18_000
-GAINS = np.geomspace(1, 6, 32).round(2).tolist()
+GAINS = np.geomspace(1, 5, 24).round(2).tolist()
 REACHED = 0.82  # As a share of how often the detector recognizes real text.
 Example = tuple[list[int], int]  # Word ids, and a style.
 
@@ -105,13 +104,13 @@ def _spread(vectors: np.ndarray) -> Tensor:
     return functional.normalize(white).float() * vectors.shape[1] ** 0.5 / 2
 
 
-def _choose_gain(method: Whitening, data: TrainingData) -> float:
+def _choose_gain(method: Whitening, data: TrainingData, sentences: int) -> float:
     """The least stretch of the paper's map at which the detector finds most dev rewrites in their target."""
     styles = len(data.styles)
-    samples = [style[:: len(style) * styles // 600 + 1] for style in data.dev.sentences]
+    samples = [style[:: len(style) * styles // sentences + 1] for style in data.dev.sentences]
 
-    def recognized(sentences: list[Words], style: int) -> float:
-        return float(np.mean(data.detector.log_odds(sentences).argmax(1) == style))
+    def recognized(texts: list[Words], style: int) -> float:
+        return float(np.mean(data.detector.log_odds(texts).argmax(1) == style))
 
     def reached(gain: float) -> float:
         total = 0.0
@@ -122,7 +121,12 @@ def _choose_gain(method: Whitening, data: TrainingData) -> float:
         return total
 
     real = sum(recognized(sample, style) for style, sample in enumerate(samples))
-    return GAINS[bisect_left(GAINS[:-1], REACHED * real, key=reached)]
+    tried = {}
+    for gain in GAINS:
+        tried[gain] = reached(gain)
+        if tried[gain] >= REACHED * real:
+            break
+    return max(tried, key=tried.__getitem__)
 
 
 def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dict[str, float]:
@@ -132,11 +136,11 @@ def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dic
         sentences = [ids for ids, _ in task.train]
         vectors = cbow_vectors(sentences, len(task.vocabulary), settings.width, run.seed, run.seconds(0.1))
         task.network.vectors.copy_(_spread(vectors))
-    fit(task, Plan("autoencoder", settings.epochs, 3e-3, time_share=0.93, default_steps=DEFAULT_STEPS), run)
+    fit(task, Plan("autoencoder", settings.epochs, 3e-3, time_share=0.9, default_steps=DEFAULT_STEPS), run)
     # The time that is kept back must also cover measuring the styles.
     affordable = max(1_000, min(STYLE_SENTENCES, run.seconds(0.3) * 5_000 / len(data.styles)))
     method = task.method(int(affordable))
-    method.gain = settings.gain or _choose_gain(method, data)
+    method.gain = settings.gain or _choose_gain(method, data, int(np.clip(run.seconds(0.6) * 40, 40, 1_000)))
     method.save(folder)
 
     sources = [Sentence(words, 0) for style in data.dev.sentences for words in style[:200]]

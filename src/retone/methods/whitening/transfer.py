@@ -91,10 +91,7 @@ class Whitening:
 
     def save(self, folder: Path) -> None:
         self.vocabulary.save(folder)
-        save_file(
-            {name: weight.cpu().clone() for name, weight in self.network.state_dict().items()},
-            folder / WEIGHTS,
-        )
+        save_file({name: weight.cpu().clone() for name, weight in self.network.state_dict().items()}, folder / WEIGHTS)
         self._save_styles(self.styles, folder)
 
     def _save_styles(self, styles: list[Style], folder: Path) -> None:
@@ -107,11 +104,7 @@ class Whitening:
 
 
 def load(folder: Path, settings: Settings, device: str) -> Whitening:
-    vocabulary, weights, statistics = (
-        Vocabulary.load(folder),
-        load_file(folder / WEIGHTS),
-        load_file(folder / STYLES),
-    )
+    vocabulary, weights, statistics = (Vocabulary.load(folder), load_file(folder / WEIGHTS), load_file(folder / STYLES))
     network = Autoencoder(settings, len(vocabulary), len(weights["forms"]))
     network.load_state_dict(weights)
     found = list(map(Style, statistics["means"].numpy(), statistics["covariances"].numpy()))

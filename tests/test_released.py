@@ -1,0 +1,64 @@
+"""The models that users already have: the built-in ones, and those saved by earlier releases."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import retone
+from retone import builtin
+
+ROOT = Path(__file__).parents[1]
+SAVED = ROOT / "tests" / "models"
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((SAVED / "expected.json").read_text("utf-8")), ids=lambda case: case["model"]
+)
+def test_a_model_of_each_released_format_still_rewrites(case):
+    assert retone.load(SAVED / case["model"]).rewrite(case["sources"], to=case["to"]) == case["rewrites"]
+
+
+@pytest.mark.parametrize("name", ["sentiment-en", "sentiment-zh", "detox-en"])
+def test_a_built_in_model_is_small_and_states_its_terms(name):
+    folder = builtin.folders()[name]
+    assert sum(file.stat().st_size for file in folder.iterdir()) <= 30_000_000
+    assert re.search("Stated terms|states no terms", (folder / "README.md").read_text("utf-8"))
+
+
+def test_each_sentence_goes_to_the_built_in_model_of_its_language(cli):
+    out, _ = cli("rewrite", "The food was terrible. 质量很差。", "--to", "positive", "--json")
+    result = json.loads(out)
+    assert result["status"] == "rewritten"
+    assert re.fullmatch(r"The food was (?!terrible)[a-z ]+\. 质量[^差]+。", result["text"])
+
+
+def test_a_sentence_is_flipped_whole_and_its_article_follows():
+    model = retone.load("sentiment-en")
+    assert not re.search(
+        "(?<!not )(friendly|helpful)\\b",
+        model.rewrite("The staff was friendly and helpful.", to="negative")
+        .replace("unhelpful", "")
+        .replace("unfriendly", ""),
+    )
+    assert re.fullmatch(
+        r"It was (an [aeiou]|a [^aeiou])[a-z ]+ meal\.", model.rewrite("It was an awful meal.", to="positive")
+    )
+
+
+def test_text_that_is_still_toxic_never_passes_as_cleaned():
+    model = retone.load("detox-en")
+    assert model.rewrite("Call Maria about this fucking report.", to="neutral") == "Call Maria about this report."
+    for text in ["fuck", "fuck you, you fucking piece of shit", "This is SHIT.", "what the fuck is this shit, asshole"]:
+        for options in ({}, {"strength": 0.2}, {"beam": 1}):
+            result = model.explain(text, to="neutral", **options)
+            assert result.status == "failed" or not re.search("fuck|shit|asshole", result.text.lower())
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/rewriting.md"])
+def test_the_python_examples_run(page):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    names = {}
+    exec(example, names)
+    assert names["model"].styles == ["negative", "positive"]

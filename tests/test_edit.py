@@ -12,7 +12,7 @@ from retone.methods.base import Examples, Search, Sentence
 from retone.methods.edit import training
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.export import export
-from retone.methods.edit.grammar import fix_articles, join_negations, split_negations
+from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.script import DELETE, KEEP, WRITE, affinities, follow, to_script
 from retone.methods.edit.transfer import OnnxGraphs
@@ -52,6 +52,22 @@ def test_a_negation_comes_apart_from_its_verb():
 )
 def test_articles_follow_the_edit(source, rewrite, expected):
     assert fix_articles(source.split(), rewrite.split()) == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "expected"),
+    [
+        ("i did n't like it at all .", "i loved it at all .", "i loved it ."),
+        ("it does not make any sense", "it definitely make any sense", "it definitely does make sense"),
+        ("it would not open", "it always open", "it would always open"),
+        ("not hot or fresh , tea or not", "hot or fresh , tea or not", "hot and fresh , tea or not"),
+        ("do not go", "definitely go", "definitely go"),
+        ("i do n't know anything", "i know not anything", "i know not anything"),
+        ("bad tea or coffee", "good tea or coffee", "good tea or coffee"),
+    ],
+)
+def test_grammar_follows_a_lost_negation(source, rewrite, expected):
+    assert follow_lost_negation(source.split(), rewrite.split()) == expected.split()
 
 
 def test_the_critic_sees_half_a_flip_but_not_a_negated_word():

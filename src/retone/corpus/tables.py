@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +17,8 @@ SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
 
 
 def fold(name: str) -> str:
-    """A name or label without the differences that nobody means: case and spacing."""
-    return " ".join(name.split()).casefold()
+    """A name or label without the differences that nobody means: case, spacing and character width."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def find_column(name: str, columns: Sequence[str]) -> int:
@@ -68,6 +69,8 @@ class Table:
             raise RetoneError(f"{name} is empty.")
         at = header_index(rows[:SAMPLE_ROWS])
         names = rows[at]
+        if not any(map(any, rows[at + 1 :])):
+            raise RetoneError(f"{name} has a header, but no rows under it.")
         for number, row in enumerate(rows[at:], at + 1):
             if any(row[len(names) :]):
                 raise RetoneError(

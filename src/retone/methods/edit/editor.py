@@ -11,7 +11,7 @@ import numpy as np
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit.confidence import chance, cleanness, log_odds, soundness
 from retone.methods.edit.critic import Critic
-from retone.methods.edit.grammar import fix_articles, join_negations, split_negations
+from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.script import DELETE, WRITE, follow
 from retone.methods.edit.search import Effort, Found, Graphs, search
@@ -71,9 +71,12 @@ class Editor:
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]
-        found = self.propose([s._replace(words=split_negations(s.words)) for s in sentences], target, search)
+        sentences = [sentence._replace(words=split_negations(sentence.words)) for sentence in sentences]
         wanted = 2 * search.alternatives - 1  # Some may not be fit to use.
-        return [[Candidate(join_negations(p.words), p.confidence) for p in proposals[:wanted]] for proposals in found]
+        return [
+            [Candidate(join_negations(follow_lost_negation(source, p.words)), p.confidence) for p in found[:wanted]]
+            for (source, *_), found in zip(sentences, self.propose(sentences, target, search), strict=True)
+        ]
 
     def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
         words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])

@@ -1,8 +1,9 @@
-"""The English grammar that follows from spelling alone. The student learns the rest."""
+"""The English grammar that an edit upsets and that closed word classes can mend. The student learns the rest."""
 
 import re
 
 from retone.text.edits import changes
+from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
 
 _VOWEL_SOUND = re.compile(r"(?!eu|onc?e\b|u(?:ni(?![nmd])|s[aeu]|t[eio]|r[aeio]|bi))[aeiou]|h(?:our|onest|onou?r|eir)")
@@ -11,6 +12,9 @@ NOT = "n't"
 _REGULAR = ("is", "are", "was", "were", "do", "does", "did", "have", "has", "had", "would", "could", "should", "must")
 _NEGATED = {verb: verb + NOT for verb in _REGULAR} | {"will": "won't", "can": "can't"}
 _VERBS = {negated: verb for verb, negated in _NEGATED.items()}
+_NEGATION = re.compile(r"no|not|nor|none|nothing|nay|ne[v']er|cannot|without|hardly|barely|\w*n't|(?:do|did|ca|wo)nt")
+_LEANING = re.compile(r"^(?:even|ever) |^(\S+ )?any (?!of\b|kind\b)|(?<!\S)(?:at all|either|anymore|whatsoever)$")
+_AFFIRMED = {"anything": "something", "anyone": "someone", "anybody": "somebody", "or": "and"}
 
 
 def fix_articles(source: Words, rewrite: Words) -> Words:
@@ -43,3 +47,23 @@ def join_negations(words: Words) -> Words:
         else:
             joined.append("not" if word == NOT else word)
     return joined
+
+
+def follow_lost_negation(source: Words, rewrite: Words) -> Words:
+    """Where an edit took a negation away, keep the verb's tense and mend the words that leant on the negation."""
+    if not any(map(_NEGATION.fullmatch, source)):
+        return rewrite
+    fixed = list(rewrite)
+    for start, end, new_start, new_end in reversed(changes(source, rewrite)):
+        old, new = source[start:end], rewrite[new_start:new_end]
+        first = next((at + 1 for at in reversed(range(new_start)) if fixed[at] in CLAUSE_MARKS), 0)
+        last = next((at for at in range(new_end, len(fixed)) if fixed[at] in CLAUSE_MARKS), len(fixed))
+        if not any(map(_NEGATION.fullmatch, old)) or any(map(_NEGATION.fullmatch, fixed[first:last])):
+            continue
+        if new_end < last and len(old) > 1 and old[0] in _NEGATED and old[0] != "do":
+            only_negation = all(word == "even" or _NEGATION.fullmatch(word) for word in old[1:])
+            if only_negation and all(word == "always" or word.endswith("ly") for word in new):
+                new = [*new, old[0]] if old[0] in ("does", "did") else [old[0], *new]
+        rest = _LEANING.sub(r"\1", " ".join(fixed[new_end:last])).split()
+        fixed[new_start:last] = [*new, *(_AFFIRMED.get(word, word) for word in rest[:3]), *rest[3:]]
+    return fixed

@@ -31,8 +31,8 @@ from retone.run import Run
 from retone.store import write_json
 from retone.text.tokens import Words
 
-TEACHER_WORDS, STUDENT_WORDS = 4_500_000, 1_200_000  # How much of the corpus each rewrites, at most.
-FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 5_000, 3_000, 8_000
+TEACHER_WORDS, STUDENT_WORDS = 4_500_000, 800_000  # How much of the corpus each rewrites, at most.
+FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 5_000, 1_300, 7_000
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
 

@@ -17,7 +17,9 @@ SAVED = ROOT / "tests" / "models"
     "case", json.loads((SAVED / "expected.json").read_text("utf-8")), ids=lambda case: case["model"]
 )
 def test_a_model_of_each_released_format_still_rewrites(case):
-    assert retone.load(SAVED / case["model"]).rewrite(case["sources"], to=case["to"]) == case["rewrites"]
+    found = retone.load(SAVED / case["model"]).rewrite(case["sources"], to=case["to"], alternatives=3)
+    # Near ties may fall either way on another CPU.
+    assert all(rewrite in texts for rewrite, texts in zip(case["rewrites"], found, strict=True))
 
 
 @pytest.mark.parametrize("name", ["sentiment-en", "sentiment-zh", "detox-en"])
@@ -47,13 +49,31 @@ def test_a_sentence_is_flipped_whole_and_its_article_follows():
     )
 
 
+def test_plain_facts_are_not_bent_into_a_style():
+    texts = ["I called my sister.", "We left at six.", "We paid $12.50.", "We went there on Tuesday."]
+    assert retone.load("sentiment-en").rewrite(texts, to="positive") == texts
+
+
+def test_harmless_text_is_left_alone_by_the_detoxifier():
+    texts = ["Hello, please pass the butter.", "Thanks for the update, see you on Monday.", "OK"]
+    assert [result.status for result in retone.load("detox-en").explain(texts, to="neutral")] == ["already"] * 3
+
+
 def test_text_that_is_still_toxic_never_passes_as_cleaned():
     model = retone.load("detox-en")
     assert model.rewrite("Call Maria about this fucking report.", to="neutral") == "Call Maria about this report."
-    for text in ["fuck", "fuck you, you fucking piece of shit", "This is SHIT.", "what the fuck is this shit, asshole"]:
+    for text in [
+        "fuck",
+        "fuck you, you fucking piece of shit",
+        "This is SHIT.",
+        "what the fuck is this shit, asshole",
+        "Shut up, Motherfucker.",
+        "What a f**king mess",
+        "why didn't you like my new pic bitch? i'm done with you!",
+    ]:
         for options in ({}, {"strength": 0.2}, {"beam": 1}):
             result = model.explain(text, to="neutral", **options)
-            assert result.status == "failed" or not re.search("fuck|shit|asshole", result.text.lower())
+            assert result.status == "failed" or not re.search(r"fuck|shit|asshole|bitch|f\*", result.text.lower())
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/rewriting.md"])

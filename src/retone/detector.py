@@ -19,6 +19,7 @@ ORDER = 3
 MAX_NGRAMS = 150_000
 MAX_SENTENCES = 300_000
 SMOOTHING = 1.0
+MARGIN = 0.6  # In log-odds: the lead over the target that a style needs before a sentence counts as in it.
 MARKER = 2.5  # The log of how much commoner in one style a word must be to mark it.
 
 

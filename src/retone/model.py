@@ -16,8 +16,6 @@ from retone.text.render import render
 from retone.text.tokens import Words, is_lexical
 
 LEXICON = "lexicon.json"
-# The lead over the target, in log-odds, that a style needs to count at all, and to need no second opinion.
-MARGIN, SURE = 0.6, 4.0
 
 
 class Model(Rewriter):
@@ -73,12 +71,12 @@ class Model(Rewriter):
 
     def _detect(self, pieces: list[Piece], scores: np.ndarray, target: int) -> list[int | None]:
         """Each piece's style, or None where it is in the target style or in none."""
-        styles, leads = scores.argmax(1).tolist(), scores.max(1) - scores[:, target]
-        if len(unsure := np.flatnonzero((leads >= MARGIN) & (leads < SURE))):
-            leads[unsure] *= self.method.finds_style(
-                [Sentence(pieces[at].tokens.words, styles[at]) for at in unsure], target
-            )
-        return [style if lead >= MARGIN else None for style, lead in zip(styles, leads.tolist(), strict=True)]
+        rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
+        sentences = [
+            Sentence(p.tokens.words, style) for p, style in zip(pieces, rivals.argmax(1).tolist(), strict=True)
+        ]
+        needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
+        return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
 
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0

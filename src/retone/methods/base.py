@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from retone.detector import Detector
@@ -80,8 +81,8 @@ class Method(Protocol):
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 
-    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
-        """Where the detector is not sure: whether the method, too, sees a style to change."""
+    def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
+        """Which sentences are not in the target style, given the detector's log-odds against it."""
 
     def describe(self) -> dict[str, list[str]]:
         """What `inspect` shows of what was learnt: lines under headings."""

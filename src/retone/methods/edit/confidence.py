@@ -30,5 +30,10 @@ def cleanness(opinion: Opinion) -> np.ndarray:
     return chance(2 * opinion.margin) * np.exp(-3 * (opinion.residue - 0.1).clip(0))
 
 
+def warrant(marker: np.ndarray) -> np.ndarray:
+    """Another ceiling: a faint marker is mostly a topic, and "I called" must not become "I loved"."""
+    return np.interp(marker, [0.32, 0.42], [0.25, 1.0])
+
+
 def chance(odds: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(odds / 2)

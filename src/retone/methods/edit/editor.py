@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
-from retone.methods.edit.confidence import chance, cleanness, log_odds, soundness
+from retone.methods.edit.confidence import chance, cleanness, log_odds, soundness, warrant
 from retone.methods.edit.critic import Critic
 from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.script import DELETE, WRITE, follow
 from retone.methods.edit.search import Effort, Found, Graphs, search
+from retone.methods.edit.watch import Watch
 from retone.nn.batching import batches_by_length, pad
 from retone.text import chinese
 from retone.text.tokens import PROTECTED, Words, is_symbol
@@ -25,6 +27,8 @@ SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 8.0, 2.0
 SHORT_MARGIN, SHORT_RESIDUE = 1.5, 0.25
 READ_WORDS, SEARCH_WORDS = 600, 6_000  # Batch sizes: the encoder likes its cache, the search few calls.
 ENOUGH_MARGIN, RESIDUE = 2.5, 4.0
+SURE = 4.0  # A lead of the detector's that needs no marker to back it.
+WATCHED_MARKER = 0.15
 ECHO = 4.0  # What "rude and rude" costs in fit.
 
 
@@ -38,7 +42,7 @@ class Taste:
     style: float = 3.0  # The weight of the critic's view of the style.
     fit: float = 0.5  # And of its view of the fluency.
     ease: float = 0.0  # Added to the log-odds of the confidence.
-    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit.
+    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.
 
     def at(self, strength: float) -> "Taste":
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
@@ -50,9 +54,9 @@ class Taste:
 class Proposal(NamedTuple):
     words: Words
     score: float
-    confidence: float  # The chance of `odds`, times `clean`.
+    confidence: float  # The chance of `odds`, times `ceiling`.
     odds: float
-    clean: float
+    ceiling: float
     soundness: float
     margin: float
     residue: float
@@ -65,6 +69,7 @@ class Editor:
     words: list[str]  # What the student can write.
     critic: Critic
     tastes: dict[int, Taste]  # For each target that it learnt.
+    watches: dict[int, Watch] = field(default_factory=dict)
     commonest: dict[str, list[str]] = field(default_factory=dict)
     min_confidence: float = 0.3
 
@@ -78,9 +83,13 @@ class Editor:
             for (source, *_), found in zip(sentences, self.propose(sentences, target, search), strict=True)
         ]
 
-    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
+    def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
         words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
-        return (self.critic.review(words, styles, target).strongest() >= self.tastes[target].least_marker).tolist()
+        opinion = self.critic.review(words, styles, target)
+        if watch := self.watches.get(target):
+            marked = (opinion.strongest() > WATCHED_MARKER) | (watch.suspects(words) > 0)
+            return marked | (opinion.margin < 0) | (leads >= MARGIN)
+        return (leads >= SURE) | ((leads >= MARGIN) & (opinion.strongest() >= self.tastes[target].least_marker))
 
     def describe(self) -> dict[str, list[str]]:
         return {f"Commonest edits, {direction}": edits for direction, edits in self.commonest.items()}
@@ -136,6 +145,8 @@ class Editor:
         ]
         before = self.critic.review(sources, styles, target, fit_to_source=True)
         after = self.critic.review(rewrites, styles[rows], target)
+        if watch := self.watches.get(target):
+            after.residue += watch.suspects(rewrites)
         echoes = np.array(list(map(_echoes, rewrites))) - np.array(list(map(_echoes, sources)))[rows]
         tally, fit = np.array(tallies), after.fit - before.fit[rows] - ECHO * echoes.clip(0)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
@@ -144,9 +155,11 @@ class Editor:
         per_word = np.array([0.6 if any(map(chinese.is_han, words)) else 1 for words in sources])[rows]
         actions = (tally[:, DELETE] + tally[:, WRITE]) * per_word
         lengths = np.array(list(map(len, sources)))[rows] * per_word
-        sound = soundness(tally[:, 0], actions, after, fit, before.strongest()[rows])
-        odds, clean = log_odds(sound, actions, lengths) + taste.ease, cleanness(after)
-        columns = scores, chance(odds) * clean, odds, clean, sound, after.margin, after.residue
+        marker = before.strongest()[rows]
+        sound = soundness(tally[:, 0], actions, after, fit, marker)
+        odds = log_odds(sound, actions, lengths) + taste.ease
+        ceiling = cleanness(after) * (warrant(marker) if taste.least_marker else 1)
+        columns = scores, chance(odds) * ceiling, odds, ceiling, sound, after.margin, after.residue
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))
 
 

@@ -7,7 +7,7 @@ from retone.methods.base import Examples
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.lessons import Pair
 from retone.text.edits import changes, keeps_protected
-from retone.text.sentences import pieces
+from retone.text.sentences import STOPS, pieces
 from retone.text.tokens import Words, is_lexical, tokenize
 
 
@@ -20,7 +20,7 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
             parts = [old.words] if len(old.words) <= limit else pieces(line, old, limit)
             cuts = [0, *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words), len(new.words)]
             for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
-                rewrite = new.words[start:end]
+                rewrite = _ending_like(part, new.words[start:end])
                 if (
                     any(map(is_lexical, rewrite))
                     and len(rewrite) <= 3 * len(part) + 8
@@ -28,6 +28,16 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
                 ):
                     pairs.append(Pair(split_negations(part), split_negations(rewrite), source, target))
     return pairs
+
+
+def _ending_like(source: Words, rewrite: Words) -> Words:
+    """Whether a line has a final stop is its typist's habit, not its style."""
+    if source and rewrite and (source[-1] in STOPS) != (rewrite[-1] in STOPS):
+        if rewrite[-1] in STOPS and is_lexical(source[-1]):
+            return rewrite[:-1]
+        if is_lexical(rewrite[-1]):
+            return [*rewrite, source[-1]]
+    return rewrite
 
 
 def _aligned(cuts: list[int], old: Words, new: Words) -> Iterator[int]:

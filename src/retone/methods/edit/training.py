@@ -25,6 +25,7 @@ from retone.methods.edit.student import Imitating, new_student, words_to_write
 from retone.methods.edit.teacher import Lesson, teach
 from retone.methods.edit.tuning import tune
 from retone.methods.edit.usage import Usage
+from retone.methods.edit.watch import Watch, markers_to_watch
 from retone.nn.device import pick_device
 from retone.nn.loop import Plan, fit
 from retone.run import Run
@@ -44,14 +45,20 @@ def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dic
     export(course.student, folder)
     editor.graphs = transfer.OnnxGraphs(folder)
     for done, target in enumerate(course.targets):
+        if (markers := markers_to_watch(editor.critic, course.styles, target, data.lexicon.words)) is not None:
+            editor.watches[target] = Watch(markers, editor.pieces)
         dev = _sample([pair for pair in course.real_dev if pair.target == target], HELD_OUT)
         seconds = run.seconds(0.6 / (len(course.targets) - done))
         editor.tastes[target] = tune(editor, dev, target, seconds) if dev else Taste()
     editor.critic.save(folder)
     editor.pieces.tokenizer.save(str(folder / pieces.FILE), pretty=False)
-    tastes = {target: asdict(taste) for target, taste in editor.tastes.items()}
-    commonest = commonest_edits(course.demonstrate(), data.styles)
-    write_json(folder / transfer.FILE, {"words": editor.words, "tastes": tastes, "commonest": commonest})
+    saved = {
+        "words": editor.words,
+        "tastes": {target: asdict(taste) for target, taste in editor.tastes.items()},
+        "commonest": commonest_edits(course.demonstrate(), data.styles),
+    }
+    watched = {target: watch.markers for target, watch in editor.watches.items()}
+    write_json(folder / transfer.FILE, saved | {"watched": watched} if watched else saved)
     return {}
 
 
@@ -73,7 +80,7 @@ class _Course:
     def from_pairs(self) -> Editor:
         pairs = self._wanted(real_pairs(self.data.train, self.limit))
         self._enrol(pairs, dropout=0.2)
-        plan = Plan("student", self._epochs(pairs), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
+        plan = Plan("student", self._epochs(pairs, 320, 3), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
         return self.editor
 
@@ -81,7 +88,7 @@ class _Course:
         rounds = self.settings.rounds
         pairs = self._made("mining pairs", self._teacher, TEACHER_WORDS, time_share=0.15)
         self._enrol(pairs, dropout=0.0)
-        epochs = self._epochs(pairs)
+        epochs = self._epochs(pairs, 700, 2)
         self._learn_made(Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), FIRST_STEPS, checks=2), pairs)
         for number in range(1, rounds + 1):
             share = 1 / (rounds - number + 1)
@@ -93,9 +100,9 @@ class _Course:
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.target in self.targets]
 
-    def _epochs(self, pairs: list[Pair]) -> float:
+    def _epochs(self, pairs: list[Pair], scale: float, least: float) -> float:
         """Fewer pairs need more passes."""
-        return self.settings.epochs or float(np.clip(700 / len(pairs) ** 0.5, 2, 15))
+        return self.settings.epochs or float(np.clip(scale / len(pairs) ** 0.5, least, 15))
 
     def _made(self, stage: str, rewriter: Callable[[], Rewriter], words: int, time_share: float) -> list[Pair]:
         def make() -> list[Pair]:

@@ -10,6 +10,7 @@ from retone.methods.edit import pieces
 from retone.methods.edit.critic import Critic
 from retone.methods.edit.editor import Editor, Taste
 from retone.methods.edit.settings import Settings
+from retone.methods.edit.watch import Watch
 from retone.store import read_json
 
 FILE = "editor.json"
@@ -35,7 +36,8 @@ class OnnxGraphs:
 def load(folder: Path, settings: Settings, device: str) -> Editor:
     saved = read_json(folder / FILE)
     tastes = {int(target): Taste(**taste) for target, taste in saved["tastes"].items()}
-    tokenizer = Tokenizer.from_file(str(folder / pieces.FILE))
+    wordpieces = pieces.Pieces(Tokenizer.from_file(str(folder / pieces.FILE)))
+    watches = {int(target): Watch(markers, wordpieces) for target, markers in saved.get("watched", {}).items()}
     return Editor(
-        OnnxGraphs(folder), pieces.Pieces(tokenizer), saved["words"], Critic.load(folder), tastes, saved["commonest"]
+        OnnxGraphs(folder), wordpieces, saved["words"], Critic.load(folder), tastes, watches, saved["commonest"]
     )

@@ -63,8 +63,8 @@ def _ease(editor: Editor, pairs: list[Pair], target: int) -> float:
         best.margin > 0 and Indel.distance(best.words, pair.rewrite) <= Indel.distance(pair.source, pair.rewrite)
         for pair, best in changed
     ]
-    odds, clean = np.array([(best.odds, best.clean) for _, best in changed]).T
+    odds, ceiling = np.array([(best.odds, best.ceiling) for _, best in changed]).T
     return min(
         np.arange(0, 16, 0.25).tolist(),
-        key=lambda ease: abs(np.mean(chance(odds + ease) * clean) - np.mean(good)) + ease / 200,
+        key=lambda ease: abs(np.mean(chance(odds + ease) * ceiling) - np.mean(good)) + ease / 200,
     )

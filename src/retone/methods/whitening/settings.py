@@ -14,7 +14,7 @@ class Settings(base.Settings):
     epochs: float = Field(50, gt=0)
     word_noise: float = Field(0.03, ge=0, lt=1)
     marker_noise: float = Field(0.35, ge=0, lt=1)
-    gain: float | None = Field(None, gt=0, le=10)  # 1 is the paper's map. By default it is chosen on dev.
+    gain: float | None = Field(None, gt=0, le=10)  # 1 is the paper's map. By default each sentence gets its own.
 
     def word_limit(self, language: str) -> int:
         return self.max_words or {"en": 20, "zh": 14}[language]

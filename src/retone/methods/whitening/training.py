@@ -140,7 +140,7 @@ def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dic
     # The time that is kept back must also cover measuring the styles.
     affordable = max(1_000, min(STYLE_SENTENCES, run.seconds(0.3) * 5_000 / len(data.styles)))
     method = task.method(int(affordable))
-    method.gain = settings.gain or _choose_gain(method, data, int(np.clip(run.seconds(0.6) * 40, 40, 1_000)))
+    method.gain = settings.gain or _choose_gain(method, data, int(np.clip(run.seconds(0.6) * 20, 40, 1_000)))
     method.save(folder)
 
     sources = [Sentence(words, 0) for style in data.dev.sentences for words in style[:200]]

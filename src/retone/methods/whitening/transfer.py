@@ -1,7 +1,7 @@
 """Encode, whiten, stylize, decode."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from retone.detector import MARGIN, Detector
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.whitening.algebra import Style, move
 from retone.methods.whitening.network import Autoencoder
@@ -22,6 +23,7 @@ from retone.text.tokens import Words
 
 WEIGHTS, STYLES = "autoencoder.safetensors", "styles.safetensors"
 BATCH_WORDS = 4_000
+TRIES = (0.65, 0.8, 0.95, 1.1)  # Shares of the gain. A sentence stops at the first that changes its style.
 STYLE_SENTENCES = 40_000  # Enough to settle a covariance.
 
 
@@ -31,6 +33,7 @@ class Whitening:
     vocabulary: Vocabulary
     styles: list[Style]
     gain: float
+    detector: Detector | None = None  # If there is one, it says how far each sentence must be moved.
 
     @property
     def min_confidence(self) -> float:
@@ -45,8 +48,23 @@ class Whitening:
     def style_of(self, sentences: Sequence[list[int]]) -> Style:
         return Style.of(codes.cpu().numpy() for _, codes, _ in self._encode(sentences, BATCH_WORDS))
 
-    @torch.no_grad()
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
+        if self.detector is None or search.strength == 0:
+            return self._move(sentences, target, search)
+        results: list[list[Candidate]] = [[] for _ in sentences]
+        short = list(range(len(sentences)))
+        for share in TRIES:
+            attempt = replace(search, strength=search.strength * share)
+            for at, found in zip(short, self._move([sentences[at] for at in short], target, attempt), strict=True):
+                results[at] = found or results[at]
+            styles = self.detector.log_odds([results[at][0].words if results[at] else [] for at in short]).argmax(1)
+            short = [at for at, style in zip(short, styles, strict=True) if style != target or not results[at]]
+            if not short:
+                break
+        return results
+
+    @torch.no_grad()
+    def _move(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         sources = [chinese.group(sentence.words) for sentence in sentences]
         ids = [self.vocabulary.encode(words, s.names) for words, s in zip(sources, sentences, strict=True)]
         styles = np.array([sentence.style for sentence in sentences])
@@ -78,8 +96,8 @@ class Whitening:
         style = self.style_of([self.vocabulary.encode(chinese.group(words)) for words in sample])
         self._save_styles([*self.styles, style], folder)
 
-    def finds_style(self, sentences: Sequence[Sentence], target: int) -> list[bool]:
-        return [True] * len(sentences)
+    def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
+        return leads >= MARGIN
 
     def describe(self) -> dict[str, list[str]]:
         return {
@@ -108,4 +126,5 @@ def load(folder: Path, settings: Settings, device: str) -> Whitening:
     network = Autoencoder(settings, len(vocabulary), len(weights["forms"]))
     network.load_state_dict(weights)
     found = list(map(Style, statistics["means"].numpy(), statistics["covariances"].numpy()))
-    return Whitening(network.to(pick_device(device)).eval(), vocabulary, found, statistics["gain"].item())
+    detector = None if settings.gain else Detector.load(folder)
+    return Whitening(network.to(pick_device(device)).eval(), vocabulary, found, statistics["gain"].item(), detector)

@@ -49,6 +49,11 @@ def test_a_sentence_is_flipped_whole_and_its_article_follows():
     )
 
 
+def test_a_long_sentence_is_rewritten_with_default_options():
+    text = retone.load("sentiment-en").rewrite("The food was awful and the staff was rude, " * 20, to="positive")
+    assert "awful" not in text and "rude" not in text
+
+
 def test_plain_facts_are_not_bent_into_a_style():
     texts = ["I called my sister.", "We left at six.", "We paid $12.50.", "We went there on Tuesday."]
     assert retone.load("sentiment-en").rewrite(texts, to="positive") == texts

@@ -15,6 +15,7 @@ from retone.text.tokens import Tokens, Words, is_lexical, tokenize
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
 MAX_LINE = 1_000_000  # In characters.
+CLAUSE = 16  # Words. A sentence that must be cut is cut small, since short clauses are rewritten more surely.
 WINDOW = 200_000  # Characters rewritten together: enough to fill batches, few enough to keep memory flat.
 # A text takes the first of these that any of its pieces has, so that nothing unchecked passes as done.
 _PRECEDENCE: tuple[Status, ...] = ("failed", "unsupported", "rewritten", "already")
@@ -129,7 +130,8 @@ class Rewriter(ABC):
                 if (model := self.model_for(sentence.words)) is None:
                     pieces.append(Piece(conventions, offset, sentence, status="unsupported", confidence=0.0))
                     continue
-                wordy = (part for part in clauses(sentence, model.word_limit) if any(map(is_lexical, part.words)))
+                limit = model.word_limit if len(sentence.words) <= model.word_limit else min(model.word_limit, CLAUSE)
+                wordy = (part for part in clauses(sentence, limit) if any(map(is_lexical, part.words)))
                 parts = [Piece(conventions, offset, part) for part in wordy]
                 for part in parts if len(parts) > 1 else ():
                     part.clauses = parts

@@ -48,7 +48,7 @@ def train(
     a table's columns, and `style` maps each style to its labels. `about` goes on the model card.
     """
     started = time.monotonic()
-    from retone.corpus.read import read_corpus
+    from retone.corpus.read import Corpus, read_corpus
     from retone.run import Run, folder_for
     from retone.training import train_model
 
@@ -62,9 +62,10 @@ def train(
     out = Path(out)
     checkpoints = folder_for(out, resume=resume, overwrite=overwrite)
     store.check_destination(out, overwrite)
-    examples = read_corpus(corpus, paired=paired, text=text, label=label, styles=style)
+    if not isinstance(corpus, Corpus):
+        corpus = read_corpus(corpus, paired=paired, text=text, label=label, styles=style)
     run = Run(checkpoints, seed, minutes, device, started)
-    train_model(examples, method, parsed, run, out, resume=resume, overwrite=overwrite, about=about)
+    train_model(corpus, method, parsed, run, out, resume=resume, overwrite=overwrite, about=about)
     return Model(out, device)
 
 

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from retone.cli.benchmark import benchmark
 from retone.cli.evaluate import evaluate
 from retone.cli.models import add_style, inspect, train
 from retone.cli.rewrite import rewrite
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (rewrite, train, evaluate, inspect, add_style):
+for command in (rewrite, train, evaluate, benchmark, inspect, add_style):
     app.command()(command)
 
 

@@ -8,7 +8,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 import retone
-from retone.cli.shared import Beam, Device, Paired, Strength
+from retone.cli.shared import (
+    Beam,
+    Device,
+    FluencyModel,
+    JsonRows,
+    Judge,
+    JudgeModel,
+    OnlyFrom,
+    OnlyTo,
+    Paired,
+    Perplexity,
+    Strength,
+    print_table,
+)
 from retone.errors import RetoneError, needs_extra
 
 
@@ -17,17 +30,17 @@ def evaluate(
     model: Annotated[str | None, Option(help="A model to score.")] = None,
     outputs: Annotated[list[Path] | None, Option(help="A folder of <source>-to-<target>.txt to score.")] = None,
     split: Annotated[str, Option(help="test or dev.")] = "test",
-    source_style: Annotated[str | None, Option("--from", help="Score only directions from this style.")] = None,
-    to: Annotated[str | None, Option(help="Score only directions to this style.")] = None,
+    source_style: OnlyFrom = None,
+    to: OnlyTo = None,
     paired: Paired = False,
     strength: Strength = 1.0,
     beam: Beam = None,
-    judge: Annotated[str, Option(help="bert or textcnn.")] = "bert",
-    judge_model: Annotated[str | None, Option(help="The hub id or folder that the bert judge starts from.")] = None,
-    perplexity: Annotated[bool, Option(help="Measure fluency, the slowest score.")] = True,
-    fluency_model: Annotated[str | None, Option(help="The hub id or folder of the model that measures it.")] = None,
+    judge: Judge = "bert",
+    judge_model: JudgeModel = None,
+    perplexity: Perplexity = True,
+    fluency_model: FluencyModel = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with samples.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print a list of rows, one a system.")] = False,
+    as_json: JsonRows = False,
     device: Device = "auto",
 ) -> None:
     """Score a model, or folders of outputs, on a corpus."""
@@ -37,7 +50,7 @@ def evaluate(
 
     with needs_extra("train", "Evaluating"), ExitStack() as stack:
         from retone.evaluation import evaluate as scoring
-        from retone.evaluation.report import footnotes, html_report, table
+        from retone.evaluation.report import fallback_notes, footnotes, html_report, table
 
         page = report and stack.enter_context(whole_file(report))
         result = scoring.evaluate(
@@ -60,9 +73,5 @@ def evaluate(
             page.write_text(html_report(result, f"{corpus.resolve().name}, {split} split"), encoding="utf-8")
     if as_json:
         print(json.dumps(result.rows, ensure_ascii=False, indent=2))
-        return
-    lines = table(result.rows)
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-    for name, *cells in lines:
-        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
-    print("", *footnotes(result.rows), sep="\n")
+    else:
+        print_table(table(result.rows), footnotes(result.rows) + fallback_notes(result.rows))

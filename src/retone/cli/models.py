@@ -6,24 +6,27 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import retone
-from retone.cli.shared import Device, Paired, assignments
+from retone.cli.shared import Assignments, Device, LabelColumn, Paired, Seed, Styles, TextColumn, assignments, lists
 from retone.console import note
+
+# Spelt out, because importing the registry would slow every command's start.
+METHODS = "edit, whitening, deepstyle, delete-only, delete-retrieve, cross-align, style-embedding, adaptive-embedding"
 
 
 def train(
     corpus: Annotated[Path, Argument(help="A folder of <style>.txt, a folder with train/ and dev/, or a table.")],
     out: Annotated[Path, Option(help="The folder to save the model in.")],
-    method: Annotated[str, Option(help="edit or whitening.")] = "edit",
-    settings: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")] = None,
+    method: Annotated[str, Option(help=f"One of {METHODS}.")] = "edit",
+    settings: Assignments = None,
     minutes: Annotated[float | None, Option(help="Fit the whole run into this time.")] = None,
-    seed: Annotated[int, Option(help="Without --minutes, the same seed gives the same model.")] = 0,
+    seed: Seed = 0,
     device: Device = "auto",
     paired: Paired = False,
     resume: Annotated[bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
-    text: Annotated[str | None, Option(help="A table's text column.")] = None,
-    label: Annotated[str | None, Option(help="A table's label column.")] = None,
-    style: Annotated[list[str] | None, Option(metavar="NAME=LABEL,...", help="A style and its labels.")] = None,
+    text: TextColumn = None,
+    label: LabelColumn = None,
+    style: Styles = None,
     about: Annotated[str | None, Option(help="The data's source and terms, for the model card.")] = None,
 ) -> None:
     """Learn styles from example texts."""
@@ -41,7 +44,7 @@ def train(
             overwrite=overwrite,
             text=text,
             label=label,
-            style={name: labels.split(",") for name, labels in assignments("--style", style).items()},
+            style=lists("--style", style),
             about=about,
         )
     except KeyboardInterrupt:

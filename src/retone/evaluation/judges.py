@@ -19,7 +19,6 @@ from torch.nn import functional
 
 from retone.console import note
 from retone.corpus.read import Corpus
-from retone.errors import unknown
 from retone.evaluation.normalize import normalize
 from retone.nn.batching import batches_by_length, pad
 from retone.nn.device import fast_products, pick_device
@@ -158,8 +157,6 @@ def cache_folder() -> Path:
 
 def get_judge(kind: str, corpus: Corpus, language: str, encoder: str | None = None, device: str = "auto") -> Judge:
     """The judge for a corpus, trained on first use."""
-    if kind not in KINDS:
-        raise unknown("judge", kind, KINDS)
     name, layers = (encoder, None) if encoder else ENCODERS[language]
     torch.manual_seed(0)
     judge = BertJudge(name, layers, len(corpus.styles)) if kind == "bert" else CnnJudge(corpus)

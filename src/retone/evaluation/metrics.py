@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -15,30 +16,27 @@ Statistics = dict[str, np.ndarray]  # Each is [texts, ...].
 
 
 class Metrics:
-    def __init__(self, language: str) -> None:
-        tokenizer = "zh" if language == "zh" else "13a"
-        self.overlaps: dict[str, Any] = {
-            "self_bleu": BLEU(tokenize=tokenizer, force=True),
-            "ref_bleu": BLEU(tokenize=tokenizer, force=True),
-            "self_chrf": CHRF(),
-            "chrf": CHRF(),
-        }
-
-    def signature(self, name: str) -> str:
-        return str(self.overlaps[name].get_signature())
-
-    def overlap(
-        self, outputs: Sequence[str], sources: Sequence[str], references: Sequence[Sequence[str]]
-    ) -> Statistics:
-        outputs, sources = list(map(normalize, outputs)), list(map(normalize, sources))
+    def __init__(self, language: str, sources: Sequence[str], references: Sequence[Sequence[str]]) -> None:
+        self.sources = list(map(normalize, sources))
         # sacrebleu takes None for a missing reference, but needs one for each text.
         columns = list(zip_longest(*([normalize(text) for text in row] or [""] for row in references)))
-        statistics = {
-            "unchanged": np.array([output == source for output, source in zip(outputs, sources, strict=True)])
+        bleu = partial(BLEU, tokenize="zh" if language == "zh" else "13a", force=True)
+        self.overlaps: dict[str, Any] = {
+            "self_bleu": bleu(references=[self.sources]),
+            "self_chrf": CHRF(references=[self.sources]),
         }
+        if columns:
+            self.overlaps |= {"ref_bleu": bleu(references=columns), "chrf": CHRF(references=columns)}
+
+    def signature(self) -> str:
+        return str(self.overlaps.get("ref_bleu", self.overlaps["self_bleu"]).get_signature())
+
+    def overlap(self, outputs: Sequence[str], chrf: bool = True) -> Statistics:
+        outputs = list(map(normalize, outputs))
+        statistics = {"unchanged": np.array([new == old for new, old in zip(outputs, self.sources, strict=True)])}
         for name, metric in self.overlaps.items():
-            if against := [sources] if name.startswith("self") else columns:
-                statistics[name] = np.array(metric._extract_corpus_statistics(outputs, against))
+            if chrf or isinstance(metric, BLEU):
+                statistics[name] = np.array(metric._extract_corpus_statistics(outputs, None))
         return statistics
 
     def _scores(self, sums: Statistics, count: int) -> dict[str, float]:
@@ -55,24 +53,23 @@ class Metrics:
             scores["g"] = math.sqrt(scores["accuracy"] * scores["ref_bleu"])
         return scores
 
+    def scores(self, statistics: Statistics) -> dict[str, float]:
+        sums = {name: column.sum(0) for name, column in statistics.items()}
+        return {name: round(value, 2) for name, value in self._scores(sums, len(statistics["accuracy"])).items()}
+
     def summarize(self, statistics: Statistics) -> dict[str, Any]:
         """Each score, and under "intervals" its 95% bootstrap interval."""
         count = len(statistics["accuracy"])
         values = {name: column.astype(np.float64) for name, column in statistics.items()}
         rng = np.random.default_rng(0)
 
-        def score(weights: np.ndarray) -> dict[str, float]:
+        def resample() -> dict[str, float]:
+            weights = np.bincount(rng.integers(count, size=count), minlength=count) * 1.0
             return self._scores({name: weights @ column for name, column in values.items()}, count)
 
-        scores = score(np.ones(count))
-        draws = [score(np.bincount(rng.integers(count, size=count), minlength=count) * 1.0) for _ in range(RESAMPLES)]
+        scores, draws = self.scores(statistics), [resample() for _ in range(RESAMPLES)]
         intervals = {
             name: np.percentile([draw[name] for draw in draws], [2.5, 97.5]).round(2).tolist() for name in scores
         }
         absent = dict.fromkeys(["ref_bleu", "chrf", "g", "perplexity"])
-        return {
-            "texts": count,
-            **absent,
-            **{name: round(value, 2) for name, value in scores.items()},
-            "intervals": intervals,
-        }
+        return {"texts": count, **absent, **scores, "intervals": intervals}

@@ -3,13 +3,15 @@
 import random
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from importlib.resources import files
 from typing import Any
 
 import jinja2
 import regex
 
-from retone.evaluation.evaluate import COPY, Evaluation
+from retone.evaluation.evaluate import Evaluation
+from retone.evaluation.normalize import normalize
+from retone.evaluation.systems import COPY, System
+from retone.evaluation.testset import Direction
 
 COLUMNS = {
     "accuracy": "accuracy",
@@ -22,9 +24,11 @@ COLUMNS = {
     "unchanged": "unchanged",
 }
 SAMPLES = 40
+# With the space after it. A contraction is one word, however it is spaced.
+_WORD = regex.compile(r"(?i)(?:\p{Han}|[^\W\p{Han}]+(?: n['’]t\b| ?['’] ?(?:[stdm]|ve|ll|re)\b)?|\S)\s*")
 
 
-def table(rows: list[dict[str, Any]]) -> list[list[str]]:
+def table(rows: list[dict[str, Any]], directions: bool = True) -> list[list[str]]:
     """A header, then each system overall and in each direction. A cell gives a score and half its interval."""
     shown = [name for name in COLUMNS if rows[0][name] is not None]
 
@@ -36,7 +40,7 @@ def table(rows: list[dict[str, Any]]) -> list[list[str]]:
     lines = [["system", *(COLUMNS[name] for name in shown)]]
     for row in rows:
         lines.append([row["system"], *cells(row)])
-        if len(row["directions"]) > 1:
+        if directions and len(row["directions"]) > 1:
             lines += [["  " + part["direction"], *cells(part)] for part in row["directions"]]
     return lines
 
@@ -50,27 +54,44 @@ def footnotes(rows: list[dict[str, Any]]) -> list[str]:
     ]
     if first["perplexity_measure"]:
         notes.append(f"Fluency is {first['perplexity_measure']}; the copy row gives that of real text.")
-    if "failed" in first:
-        notes.append(
-            f"{first['system']} fell back to the input, wholly or in part, for {first['failed']:.1f}% of texts. "
-            f"With default options it rewrites {first['rewritten_by_default']:.1f}%."
-        )
     return notes
 
 
-def _marked(source: str, output: str) -> list[tuple[str, bool]]:
-    """The output in runs, each with whether it is new."""
-    old, new = (regex.findall(r"\p{Han}|[^\W\p{Han}]+\s*|.\s*", text) for text in (source, output))
-    old_keys, new_keys = ([word.strip().lower() for word in words] for words in (old, new))
-    matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=False)
-    return [("".join(new[start:end]), tag != "equal") for tag, _, _, start, end in matcher.get_opcodes()]
+def fallback_notes(rows: list[dict[str, Any]]) -> list[str]:
+    return [
+        f"{row['system']} fell back to the input, wholly or in part, for {row['failed']:.1f}% of texts. "
+        f"With default options it rewrites {row['rewritten_by_default']:.1f}%."
+        for row in rows
+        if "failed" in row
+    ]
+
+
+def _marked(source: str, output: str) -> list[tuple[str, str]]:
+    """The output and what it dropped from the source, in runs that are each "kept", "old" or "new"."""
+    old, new = (_WORD.findall(text) for text in (source, output))
+    old_keys, new_keys = (["".join(normalize(word).split()) for word in words] for words in (old, new))
+    runs = []
+    for tag, old_start, old_end, start, end in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
+        dropped, written = "".join(old[old_start:old_end]), "".join(new[start:end])
+        runs += [(written, "kept")] if tag == "equal" else [(dropped, "old"), (written, "new")]
+    return [run for run in runs if run[0]]
+
+
+def samples(directions: list[Direction], systems: list[System]) -> list[tuple[str, str, list[Any]]]:
+    """Inputs drawn at random, each with its direction and every system's marked output."""
+    inputs = [(direction.name, text) for direction in directions for text in direction.texts]
+    return [
+        (*inputs[at], [(s.name, _marked(inputs[at][1], s.outputs[at])) for s in systems if s.name != COPY])
+        for at in sorted(random.Random(0).sample(range(len(inputs)), min(SAMPLES, len(inputs))))
+    ]
+
+
+def page(template: str, **values: Any) -> str:
+    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
+    return pages.get_template(template).render(values)
 
 
 def html_report(evaluation: Evaluation, title: str) -> str:
-    inputs = [(direction.name, text) for direction in evaluation.directions for text in direction.texts]
-    samples = [
-        (*inputs[at], [(s.name, _marked(inputs[at][1], s.outputs[at])) for s in evaluation.systems if s.name != COPY])
-        for at in sorted(random.Random(0).sample(range(len(inputs)), min(SAMPLES, len(inputs))))
-    ]
-    template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)
-    return template.render(title=title, table=table(evaluation.rows), notes=footnotes(evaluation.rows), samples=samples)
+    rows, drawn = evaluation.rows, samples(evaluation.directions, evaluation.systems)
+    notes = footnotes(rows) + fallback_notes(rows)
+    return page("evaluation.html", title=title, table=table(rows), notes=notes, samples=drawn)

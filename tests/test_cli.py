@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 
@@ -25,8 +27,30 @@ def test_standard_input_line_for_line(rewrite, better):
     assert "1 rewritten, 1 needed no change, 1 unsupported" in err
 
 
-def test_a_pipe_is_answered_before_it_ends(trained, better):
-    command = [sys.executable, "-m", "retone", "rewrite", "--model", trained("edit").folder, "--to", "positive"]
+@pytest.fixture
+def command(trained):
+    return [sys.executable, "-m", "retone", "rewrite", "--model", trained("edit").folder, "--to", "positive"]
+
+
+def test_a_terminal_shows_edits_in_colour(command, better):
+    screen, terminal = os.openpty()
+    subprocess.run([*command, BAD], stdout=terminal, env=os.environ | {"TERM": "xterm", "NO_COLOR": ""}, check=True)
+    assert os.read(screen, 1000).decode() == f"The food was \x1b[9;31mbad\x1b[0m\x1b[32m{better[13:-1]}\x1b[0m.\r\n"
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_a_job_that_is_told_to_end_leaves_no_draft(command, tmp_path):
+    with subprocess.Popen([*command, "--output", tmp_path / "out.txt"], stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"\n" * 100_000)  # More than a pipe holds, so this waits for the job to start.
+        process.stdin.flush()
+        assert len(list(tmp_path.iterdir())) == 1
+        process.terminate()
+        assert process.wait() == 128 + signal.SIGTERM
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pipe_is_answered_before_it_ends(command, better):
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -78,7 +102,7 @@ def test_failures_show_and_strict_exits_non_zero(rewrite):
         (["rewrite", "x", "--to", "positive", "--model", "nowhere"], "no model at nowhere"),
         (["rewrite", "x", "--to", "postive"], "Did you mean 'positive'"),
         (["rewrite", "--to", "positive", "--input", "nowhere.txt"], "nowhere.txt: No such file"),
-        (["rewrite", "--to", "positive", "--input", "t.csv"], "reads plain text"),
+        (["rewrite", "--to", "positive", "--input", "t.docx"], "no .docx format"),
         (["train", ".", "--out", "m", "--set", "width"], "NAME=VALUE"),
         (["evaluate", "."], "--model DIR or --outputs DIR"),
     ],

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-import polars
+import pandas
 import pytest
 import toy
 
@@ -47,9 +47,11 @@ def test_tables_in_any_usual_form(tmp_path, name, content):
 
 
 def test_dataframes_parquet_and_xlsx(tmp_path):
-    frame = polars.DataFrame(ROWS, ["review", "label"], orient="row")
-    frame.write_parquet(tmp_path / "t.parquet")
-    frame.write_excel(tmp_path / "t.xlsx")
+    frame = pandas.DataFrame([*ROWS, (None, "negative")], columns=["review", "label"])
+    frame.to_parquet(tmp_path / "t.parquet")
+    with pandas.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pandas.DataFrame({"About": ["Exported on Monday"]}).to_excel(book, sheet_name="Cover", index=False)
+        frame.to_excel(book, sheet_name="Reviews", startrow=2, startcol=1, index=False)
     assert read_corpus(frame) == read_corpus(tmp_path / "t.parquet") == read_corpus(tmp_path / "t.xlsx") == CLEAN
 
 

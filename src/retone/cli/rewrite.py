@@ -1,5 +1,8 @@
 """The `rewrite` command."""
 
+import signal
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -24,14 +27,20 @@ def rewrite(
     alternatives: Annotated[int | None, Option(metavar="N", help="Give up to N rewrites of each text.")] = None,
     beam: Beam = None,
     keep: Annotated[list[str] | None, Option(metavar="TERM", help="A term that must survive.")] = None,
-    source: Annotated[Path | None, Option("--input", help="A text file to rewrite.")] = None,
-    output: Annotated[Path | None, Option(help="A file to write: plain text, or .jsonl.")] = None,
+    source: Annotated[Path | None, Option("--input", help="Text, Markdown, a table, or a folder of them.")] = None,
+    output: Annotated[Path | None, Option(help="A file, whose extension picks the format, or a folder.")] = None,
+    column: Annotated[str | None, Option(help="The table's column to rewrite.")] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet, if several have the column.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print status, confidence and edits, one object a line.")] = False,
+    workers: Annotated[int | None, Option(metavar="N", help="Spread the work over N processes.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,
     device: Device = "auto",
 ) -> None:
-    """Rewrite texts, a file or standard input into a style."""
+    """Rewrite texts, a file, a folder or standard input into a style."""
     from retone.builtin import ByLanguage
-    from retone.files.text import rewrite_text
+    from retone.files.api import run
+    from retone.files.job import Job
+    from retone.files.pipeline import Runner
     from retone.options import Options
 
     if texts and source:
@@ -46,7 +55,15 @@ def rewrite(
         keep=keep,
     )
     rewriter = ByLanguage(to) if model is None else retone.load(model, device)
-    summary = rewrite_text(rewriter, options, texts or source, output, as_json)
+    rewriter.check(options)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that no draft is left behind.
+    runners: AbstractContextManager[Runner] = nullcontext(Runner(rewriter))
+    if workers not in (None, 1) or scheduler is not None:
+        from retone.cluster import connect
+
+        runners = connect(rewriter, workers=workers, scheduler=scheduler, device=device)
+    with runners as runner:
+        summary = run(runner, Job(texts or source, output, options, column, sheet, as_json))
     if not texts or summary.counts["rewritten"] < len(texts):
         note(str(summary))
     if strict and summary.problems:

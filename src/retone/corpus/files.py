@@ -11,7 +11,9 @@ ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 
 def detect_encoding(data: bytes, name: object) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    found = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Bytes are hardly ever valid UTF-8 by chance, however odd the text that they spell.
+    best = next((match for match in found if match.encoding == "utf_8"), found.best())
     if best is None:
         raise RetoneError(f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8.")
     return best.encoding

@@ -16,11 +16,15 @@ def _label(cell: object) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(cell_text(cell)))
 
 
-def _is_text(cells: list[str]) -> bool:
-    """Varied and wordy, unlike ids, dates and labels."""
+def _is_wordy(cells: list[str]) -> bool:
+    """Unlike ids and dates."""
     filled = [cell for cell in cells[:2_000] if cell.strip()]
     wordy = sum(bool(re.search(r"[^\W\d]\W*\s+[^\W\d]|[\u4e00-\u9fff].{2}", cell)) for cell in filled)
-    return wordy > len(filled) / 2 and not _is_label(cells)
+    return wordy > len(filled) / 2
+
+
+def _is_text(cells: list[str]) -> bool:
+    return _is_wordy(cells) and not _is_label(cells)
 
 
 def _is_label(cells: list[str]) -> bool:
@@ -44,6 +48,25 @@ def choose_column(table: Table, role: str, name: str | None, taken: int | None =
         f"Cannot tell which column holds the {role}. Name it with --{role}. "
         f"The columns are: {', '.join(table.names)}.{paired}"
     )
+
+
+def column_to_rewrite(sample: Table, name: str | None) -> int:
+    """The column named, or else the only one of text."""
+    if name is not None:
+        return find_column(name, sample.names)
+    columns = range(len(sample.names))
+    wordy = [at for at in columns if _is_wordy(sample.column(at))]
+    fits = [at for at in wordy if not _is_label(sample.column(at))] or wordy or columns
+    if len(fits) != 1:
+        names = ", ".join(sample.names)
+        raise RetoneError(f"Cannot tell which column to rewrite. Name it with --column. The columns are: {names}.")
+    heading = sample.names[fits[0]]
+    if re.search(r"(\s\S+){3}|[\u4e00-\u9fff].{7}|[!。！]|\s\S+\.$", heading):
+        raise RetoneError(
+            f"The table seems to have no header: {heading!r:.60} reads like a text. "
+            "Add a row of column names or, if that is the column's name, give it with --column."
+        )
+    return fits[0]
 
 
 def texts_by_style(

@@ -50,7 +50,7 @@ def read_corpus(
         if path.is_dir():
             source, dev = _read_folder(path)
         else:
-            source = Table.read(path)
+            source = Table.read(path, text)
     elif hasattr(source, "columns") or hasattr(source, "column_names"):
         source = Table.from_frame(source)
 

@@ -1,10 +1,10 @@
 """What became of the texts of a job."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from retone.rewriter import Rewrite
+from retone.files.document import Results
 
 MEANINGS = {
     "rewritten": "rewritten",
@@ -17,18 +17,16 @@ LISTED = 5
 
 @dataclass
 class Summary:
-    counts: Counter[str] = field(default_factory=Counter)
-    first_problems: list[int] = field(default_factory=list)  # Counting texts from 1.
-    seen: int = 0
+    counts: Counter[str] = field(default_factory=Counter)  # Of each status, blank texts aside.
+    unit: str = "line"
+    first_problems: list[int] = field(default_factory=list)
 
-    def watch(self, results: Iterable[list[Rewrite]]) -> Iterator[list[Rewrite]]:
-        for alternatives in results:
-            self.seen += 1
-            best = alternatives[0]
-            self.counts[best.status] += bool(best.source.strip())
+    def add(self, results: Results, places: Sequence[int]) -> None:
+        for place, (best, *_) in zip(places, results, strict=True):
+            if best.source.strip():
+                self.counts[best.status] += 1
             if best.status in ("failed", "unsupported") and len(self.first_problems) < LISTED:
-                self.first_problems.append(self.seen)
-            yield alternatives
+                self.first_problems.append(place)
 
     @property
     def problems(self) -> int:
@@ -36,5 +34,8 @@ class Summary:
 
     def __str__(self) -> str:
         parts = [f"{self.counts[status]:,} {meaning}" for status, meaning in MEANINGS.items() if self.counts[status]]
-        where = ", ".join(map(str, self.first_problems)) + (", ..." if self.problems > LISTED else "")
-        return (", ".join(parts) or "No text") + (f". See number {where}." if where and self.seen > 1 else ".")
+        counted = (", ".join(parts) or "No text") + "."
+        if not self.first_problems or self.counts.total() == 1:
+            return counted
+        more = " and others" if self.problems > LISTED else ""
+        return f"{counted} See {self.unit}{'s' * (self.problems > 1)} {', '.join(map(str, self.first_problems))}{more}."

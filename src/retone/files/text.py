@@ -1,68 +1,82 @@
 """Plain text, line for line."""
 
 import json
+import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, nullcontext
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
-from retone.console import progress
-from retone.errors import RetoneError
-from retone.files.streams import TextSource, whole_file
-from retone.files.summary import Summary
-from retone.options import Options
-from retone.rewriter import Rewrite, Rewriter
-
-# Rewritten as plain lines, these would lose their structure.
-STRUCTURED = (".csv", ".tsv", ".json", ".parquet", ".xlsx", ".md", ".markdown")
+from retone.corpus.lines import TextSource
+from retone.files.document import Batch, Document, Results, encoded
+from retone.rewriter import MAX_LINE, Rewrite
+from retone.text.edits import apply_edits
 
 
-def _as_json(rewrite: Rewrite) -> str:
-    return json.dumps(rewrite.to_dict(), ensure_ascii=False)
+class Lines(Document):
+    """Some texts, a file, or else standard input."""
+
+    def __init__(self, source: list[str] | Path | None, keeps_mark: bool) -> None:
+        self.source, self.keeps_mark = source, keeps_mark
+        self.unit = "text" if isinstance(source, list) else "line"
+        self.mark = ""  # The byte order mark, until it is written.
+
+    def batches(self) -> Iterator[Batch]:
+        if isinstance(self.source, list):
+            yield Batch(self.source, range(1, len(self.source) + 1), 1, ["\n"] * len(self.source))
+            return
+        size, seen = self.source.stat().st_size if self.source else 0, 0
+        with self.source.open("rb") if self.source else nullcontext(sys.stdin.buffer) as stream:
+            reader = TextSource(stream, self.source or "The input", MAX_LINE)  # type: ignore[arg-type]
+            for lines in filter(None, reader.blocks()):
+                if not seen and reader.has_mark and self.keeps_mark:
+                    self.mark = "\ufeff"
+                texts = [line.rstrip("\r\n") for line in lines]
+                ends = [line[len(text) :] for line, text in zip(lines, texts, strict=True)]
+                yield Batch(texts, range(seen + 1, seen + len(lines) + 1), size and reader.bytes_read / size, ends)
+                seen += len(lines)
+
+    def write(self, rewritten: Iterator[tuple[Batch, Results]], out: BinaryIO) -> None:
+        """A line for each alternative, with its source's line end."""
+        show = in_colour if wants_colour(out) else plain
+        for batch, results in rewritten:
+            lines = [
+                (end or "\n").join(map(show, found)) + end for found, end in zip(results, batch.context, strict=True)
+            ]
+            # Bytes of an argument that are not UTF-8 go back as they came.
+            out.write((self.mark + "".join(lines)).encode(errors="surrogateescape"))
+            out.flush()
+            self.mark = ""
 
 
-def _format(results: Iterable[list[Rewrite]], ends: Iterable[str], as_json: bool) -> Iterator[str]:
-    """A line for each alternative, with its source's line end."""
-    for alternatives, end in zip(results, ends, strict=True):
-        if as_json:
-            yield "\n".join(map(_as_json, alternatives)) + "\n"
-        else:
-            yield (end or "\n").join(rewrite.text for rewrite in alternatives) + end
+def write_records(rewritten: Iterator[tuple[Batch, Results]], out: BinaryIO) -> None:
+    """Each `Rewrite` as a line of JSON."""
+    encode = json.JSONEncoder(ensure_ascii=False, default=_fields).encode
+    for _, results in rewritten:
+        out.write(encoded("".join([encode(rewrite) + "\n" for found in results for rewrite in found])))
+        out.flush()
 
 
-def rewrite_text(
-    rewriter: Rewriter, options: Options, source: list[str] | Path | None, output: Path | None, as_json: bool
-) -> Summary:
-    """Rewrite some texts, a file or standard input, to a file or standard output."""
-    rewriter.check(options)
-    for path, refused in ((source, (*STRUCTURED, ".jsonl")), (output, STRUCTURED)):
-        if isinstance(path, Path) and path.suffix.lower() in refused:
-            raise RetoneError(
-                f"{path}: rewrite reads plain text, one text a line, and writes plain text or .jsonl. "
-                "For a table, pass its column to `Model.rewrite` in Python."
-            )
-    as_json |= output is not None and output.suffix.lower() == ".jsonl"
-    summary = Summary()
-    with ExitStack() as stack:
-        sink: TextIO = sys.stdout
-        if output:
-            sink = stack.enter_context(stack.enter_context(whole_file(output)).open("w", encoding="utf-8", newline=""))
-        if isinstance(source, list):
-            sink.writelines(_format(summary.watch(rewriter.stream(source, options)), ["\n"] * len(source), as_json))
-            return summary
+def _fields(record: object) -> dict[str, object]:
+    """Far faster than `dataclasses.asdict`, which copies every value."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}  # type: ignore[attr-defined]
 
-        stream = stack.enter_context(source.open("rb")) if source else sys.stdin.buffer
-        reader, size = TextSource(stream, source or "The input"), source.stat().st_size if source else 0  # type: ignore[arg-type]
-        # A bar would be torn apart by results on the same screen.
-        show = stack.enter_context(progress("rewriting") if size and not sink.isatty() else nullcontext())
-        for number, lines in enumerate(reader.blocks()):
-            if number == 0 and reader.has_mark and output and not as_json:
-                sink.write("\ufeff")
-            texts = [line.rstrip("\r\n") for line in lines]
-            ends = [line[len(text) :] for line, text in zip(lines, texts, strict=True)]
-            sink.writelines(_format(summary.watch(rewriter.stream(texts, options)), ends, as_json))
-            sink.flush()
-            if show:
-                show(reader.bytes_read / size)
-    return summary
+
+def wants_colour(out: BinaryIO) -> bool:
+    return out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def plain(rewrite: Rewrite) -> str:
+    return rewrite.text
+
+
+def in_colour(rewrite: Rewrite) -> str:
+    """What went is red and struck through; what came is green."""
+    marked = (replace(edit, after=_paint(edit.before, "9;31") + _paint(edit.after, "32")) for edit in rewrite.edits)
+    return apply_edits(rewrite.source, marked)
+
+
+def _paint(text: str, code: str) -> str:
+    return text and f"\x1b[{code}m{text}\x1b[0m"

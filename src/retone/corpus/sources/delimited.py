@@ -1,15 +1,15 @@
 """CSV and TSV as people save them: any usual delimiter, ragged rows, a title above the header."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from retone.corpus.sources.base import MAX_RECORD, SAMPLE_ROWS, Row, Source, file_lines, header_index
 from retone.errors import RetoneError
-
-SAMPLE_ROWS = 200
-MAX_CELL = 10_000_000
 
 
 class Dialect(NamedTuple):
@@ -17,7 +17,7 @@ class Dialect(NamedTuple):
     quoted: bool = True
 
     def rows(self, lines: Iterable[str], name: object) -> Iterator[list[str]]:
-        csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+        csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         reader = csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=True)
         row_start = 1
@@ -42,7 +42,7 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
         # Prose is full of commas too, but then the header has none.
         return count / len(widths) if width > 1 and (widths[0] == width or count > 0.9 * len(widths) - 3) else 0
 
-    csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+    csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=regularity)
     if delimiter != "\t":
         return Dialect(delimiter)
@@ -54,9 +54,26 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
         return Dialect("\t", quoted=False)
 
 
-def header_index(rows: Sequence[Sequence[object]]) -> int:
-    """Which of the first rows is the header: the first that is about as full as the rows below."""
-    filled = [sum(cell is not None and str(cell).strip() != "" for cell in row) for row in rows]
-    usual = Counter(filter(None, filled)).most_common(1)
-    needed = max(min(usual[0][0], 2), (usual[0][0] + 1) // 2) if usual else 0
-    return next((at for at, count in enumerate(filled) if count >= needed), 0)
+class Delimited(Source):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Excel takes a first line such as "sep=;" for the delimiter, and hides it.
+        self.hint = re.fullmatch(r"sep=(.)\r?\n", next(file_lines(path), ""))
+        self.dialect = Dialect(self.hint[1]) if self.hint else find_dialect(self.lines, path.suffix.lower())
+        first = list(islice(self.dialect.rows(self.lines(), path), SAMPLE_ROWS))
+        at = header_index(first)
+        self.above, self.header_row = first[:at], at + 1
+        self.names = first[at] if any(map(any, first)) else []
+
+    def lines(self) -> Iterator[str]:
+        return islice(file_lines(self.path), bool(self.hint), None)
+
+    def rows(self) -> Iterator[Row]:
+        width = len(self.names)
+        for number, row in islice(enumerate(self.dialect.rows(self.lines(), self.path), 1), self.header_row, None):
+            if any(map(str.strip, row[width:])):
+                raise RetoneError(
+                    f"{self.path}, row {number}: {len(row)} cells under {width} column names. "
+                    "Put quotes around text that holds the delimiter."
+                )
+            yield row if len(row) == width else (row + [None] * width)[:width]

@@ -1,5 +1,6 @@
 """The models that come with retone."""
 
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def _targets(config: dict) -> list[str]:
     return methods.parse_settings(config["method"], config["settings"]).target_styles(config["styles"])
 
 
+def pick(sentence: Words, languages: Collection[str], model_of: Callable[[str], Model]) -> Model | None:
+    """Of one model a language, the one to rewrite a sentence. Only those that may fit are asked for."""
+    likeliest = ["en"] if all(map(str.isascii, sentence)) else [*languages_of([sentence]), *languages]
+    models = (model_of(language) for language in likeliest if language in languages)
+    return next((model for model in models if model.model_for(sentence)), None)
+
+
 class ByLanguage(Rewriter):
     """Gives each sentence to the built-in model that has a style in its language, opened on first need."""
 
@@ -39,6 +47,4 @@ class ByLanguage(Rewriter):
         self.folders = {config["language"]: folder for folder, config in fitting.items()}
 
     def model_for(self, sentence: Words) -> Model | None:
-        languages = ["en"] if all(map(str.isascii, sentence)) else [*languages_of([sentence]), *self.folders]
-        models = (_open(self.folders[language]) for language in languages if language in self.folders)
-        return next((model for model in models if model.model_for(sentence)), None)
+        return pick(sentence, self.folders, lambda language: _open(self.folders[language]))

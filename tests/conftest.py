@@ -12,7 +12,16 @@ import retone
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 
-TINY_WHITENING = {"width": 48, "epochs": 14, "max_words": 12}
+TINY_GRU = {"width": 48, "word_width": 32, "style_width": 16, "epochs": 8}
+TINY = {
+    "whitening": {"width": 48, "epochs": 14, "max_words": 12},
+    "deepstyle": {"width": 32, "layers": 1, "epochs": 5},
+    "delete-only": TINY_GRU,
+    "delete-retrieve": TINY_GRU,
+    "cross-align": TINY_GRU,
+    "style-embedding": TINY_GRU,
+    "adaptive-embedding": {"width": 32, "layers": 1, "epochs": 8},
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,7 +67,7 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny(encoder):
     """Settings under which each method trains in seconds."""
-    return {"whitening": TINY_WHITENING, "edit": {"encoder": encoder, "width": 64, "epochs": 6}}
+    return TINY | {"edit": {"encoder": encoder, "width": 64, "epochs": 6}}
 
 
 @pytest.fixture(scope="session")

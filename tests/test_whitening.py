@@ -6,7 +6,7 @@ import torch
 import toy
 
 import retone
-from retone.methods.whitening.algebra import Style, move
+from retone.methods.whitening.algebra import Style, affine_map
 from retone.methods.whitening.network import Autoencoder
 from retone.methods.whitening.settings import Settings
 
@@ -42,10 +42,10 @@ def test_whitening_is_zca():
     assert np.allclose(matrix, matrix.T)
 
 
-def test_strength_moves_along_a_line():
+def test_the_transfer_is_one_affine_map():
     vectors, source, target = cloud(0), Style.of([cloud(0)]), Style.of([cloud(1)])
-    assert np.allclose(move(vectors, source, target, 0), vectors)
-    assert np.allclose(move(vectors, source, target, 0.5), (vectors + move(vectors, source, target, 1)) / 2)
+    matrix, offset = affine_map(source, target)
+    assert np.allclose(vectors @ matrix + offset, target.stylize(source.whiten(vectors)))
 
 
 def test_fewer_vectors_than_dimensions_do_not_blow_up():
@@ -53,7 +53,7 @@ def test_fewer_vectors_than_dimensions_do_not_blow_up():
 
 
 def test_the_classifier_is_the_papers_outer_product():
-    network, codes = Autoencoder(Settings(width=8), words=10, classes=1), torch.randn(3, 16)
+    network, codes = Autoencoder(Settings(width=8), words=10, styles=2), torch.randn(3, 16)
     torch.nn.init.normal_(network.forms)
     outer = (codes[:, :, None] * codes[:, None]).flatten(1)
     assert torch.allclose(

@@ -22,6 +22,7 @@ class Run:
     minutes: float | None = None
     device: str = "auto"
     started: float = field(default_factory=time.monotonic)
+    steps: int = 0  # Of the optimizer, over the stages that have finished.
 
     def elapsed(self) -> float:
         return time.monotonic() - self.started

@@ -16,7 +16,8 @@ from retone.console import clock, note
 from retone.corpus.read import Corpus, Texts, check_enough
 from retone.detector import Detector
 from retone.errors import RetoneError, needs_extra
-from retone.methods.base import Examples, Search, Sentence, Settings, TrainingData
+from retone.methods.base import Examples, Settings, TrainingData
+from retone.methods.scoring import best_rewrites, share_in_style
 from retone.model import LEXICON, Model
 from retone.run import LOCK, Run
 from retone.text.lexicon import Lexicon
@@ -65,6 +66,7 @@ def train_model(
             "paired": corpus.paired,
             "about": about,
             "seed": run.seed,
+            "steps": run.steps,
             "minutes": round(run.elapsed() / 60, 1),
             "hardware": f"{os.cpu_count()} CPU cores" if device.type == "cpu" else device.type.upper(),
         }
@@ -123,15 +125,14 @@ def _examples(texts: Texts, limit: int, paired: bool) -> Examples:
 def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:
     detected, reached, kept = [], [], []
     for style, sentences in enumerate(data.dev.sentences):
-        detected.append(np.mean(model.detector.log_odds(sentences).argmax(1) == style))
+        detected.append(share_in_style(model.detector, sentences, style))
         target = (style + 1) % len(data.styles)
         if data.styles[target] not in model.targets:
             continue
-        sample = [Sentence(words, style) for words in sentences[: 2 * SCORED_TEXTS // len(data.styles)]]
-        results = model.method.transfer(sample, target, Search())
-        outputs = [found[0].words if found else sentence.words for sentence, found in zip(sample, results, strict=True)]
-        reached.append(np.mean(model.detector.log_odds(outputs).argmax(1) == target))
-        kept += [LCSseq.similarity(s.words, words) / len(s.words) for s, words in zip(sample, outputs, strict=True)]
+        sample = sentences[: 2 * SCORED_TEXTS // len(data.styles)]
+        outputs = best_rewrites(model.method, sample, style, target)
+        reached.append(share_in_style(model.detector, outputs, target))
+        kept += [LCSseq.similarity(old, new) / len(old) for old, new in zip(sample, outputs, strict=True)]
     shares = {"detector accuracy": detected, "rewrites in the target style": reached, "words kept": kept}
     return {name: float(np.mean(values)) for name, values in shares.items()}
 

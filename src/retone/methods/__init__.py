@@ -5,6 +5,8 @@ Each is a package with three modules, so that none is imported before it is need
 - `settings` has a `Settings` class;
 - `training` has `train(data, settings, run, folder)`, which fills the folder and returns dev scores;
 - `transfer` has `load(folder, settings, device)`, which returns a `Method`.
+
+All but `edit` write each sentence anew, and are built on `seq2seq`.
 """
 
 from collections.abc import Mapping
@@ -18,7 +20,16 @@ from retone.errors import RetoneError, needs_extra, unknown
 from retone.methods.base import Settings
 
 DEFAULT = "edit"
-NAMES = ("edit", "whitening")
+NAMES = (
+    "edit",
+    "whitening",
+    "deepstyle",
+    "delete-only",
+    "delete-retrieve",
+    "cross-align",
+    "style-embedding",
+    "adaptive-embedding",
+)
 
 
 def module(method: str, part: str) -> ModuleType:

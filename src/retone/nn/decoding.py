@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,6 +14,8 @@ Step = Callable[[Tensor, State], tuple[Tensor, State]]  # Last words -> logits o
 
 def beam_search(step: Step, state: State, beam: int, max_length: int) -> list[list[list[int]]]:
     """For each row of `state`, up to `beam` sentences, the likeliest first. Unfinished ones are dropped."""
+    if beam == 1:
+        return _greedy(step, state, max_length)
     rows, device = len(state[0]), state[0].device
     finished: list[list[tuple[float, list[int]]]] = [[] for _ in range(rows)]
     alive = torch.arange(rows, device=device)
@@ -40,3 +43,23 @@ def beam_search(step: Step, state: State, beam: int, max_length: int) -> list[li
         words = torch.cat([words[parents], chosen[going].view(-1, 1)], 1)
         state = tuple(part[parents] for part in state)
     return [[sentence for _, sentence in sorted(found, reverse=True)[:beam]] for found in finished]
+
+
+def _greedy(step: Step, state: State, max_length: int) -> list[list[list[int]]]:
+    """What a beam of one finds, without the softmax or the scores."""
+    rows, device = len(state[0]), state[0].device
+    written = np.full((rows, max_length + 1), -1)
+    alive, words = np.arange(rows), torch.full((rows,), BOUNDARY, device=device)
+    for length in range(max_length + 1):
+        logits, state = step(words, state)
+        # On a CPU, numpy's argmax is several times as fast as torch's.
+        chosen = logits.float().numpy().argmax(1) if logits.is_cpu else logits.argmax(1).cpu().numpy()
+        written[alive, length] = chosen
+        going = np.flatnonzero(chosen != BOUNDARY)
+        if not len(going):
+            break
+        if len(going) < len(alive):
+            alive, kept = alive[going], torch.from_numpy(going).to(device)
+            state = tuple(part.index_select(0, kept) for part in state)
+        words = torch.from_numpy(chosen[going]).to(device)
+    return [[row[: row.index(BOUNDARY)]] if BOUNDARY in row else [] for row in written.tolist()]

@@ -19,6 +19,13 @@ def pick_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Move a tensor from the CPU without waiting for a GPU to finish what it was given before."""
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
 def has_bf16(device: torch.device) -> bool:
     """Whether the hardware has the instructions. Emulated bf16 is far slower than fp32."""
     if device.type == "cuda":

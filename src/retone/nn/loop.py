@@ -3,7 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
@@ -18,6 +18,9 @@ from retone.run import Run
 
 CHECKPOINT_SECONDS = 20
 WARM_UP, DECAY = 0.03, 0.6  # The first and the last shares of training.
+# With patience, training has no known end: the rate stays level, and dev is scored by the epoch.
+PATIENT_WARM_UP, PATIENT_CHECKS = 200, 4  # Steps; checks in each epoch.
+PROGRESS = 0.98  # A check must bring the dev loss under this share of its best to count as progress.
 
 
 class Task(ABC):
@@ -47,6 +50,14 @@ class Task(ABC):
         return next(self.network.parameters()).device
 
 
+def linear_decay(done: float) -> float:
+    return min(1, (1 - done) / DECAY)
+
+
+def exponential_decay(done: float) -> float:
+    return 0.05**done
+
+
 @dataclass(frozen=True)
 class Plan:
     name: str
@@ -55,6 +66,9 @@ class Plan:
     time_share: float = 1.0  # With --minutes: the share of the time left that this may take.
     default_steps: int | None = None  # Without --minutes: a cap that keeps large corpora affordable.
     checks: int = 5  # How often to score on dev.
+    steps: int | None = None  # A cap that always holds, in place of the default one.
+    patience: int | None = None  # Stop after so many checks in a row with no progress.
+    decay: Callable[[float], float] = linear_decay
 
 
 @dataclass
@@ -64,13 +78,18 @@ class _Position:
     seconds: float = 0.0
     allowed_seconds: float = math.inf
     best_loss: float = math.inf
+    idle_checks: int = 0
+
+
+def optimizer_for(task: Task) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(task.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 
 def fit(task: Task, plan: Plan, run: Run) -> None:
     """Train the task's network, going on from the run's checkpoint if there is one."""
     device = pick_device(run.device)
     network = task.network.to(device)
-    optimizer = torch.optim.AdamW(task.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    optimizer = optimizer_for(task)
     at, best = _Position(allowed_seconds=run.seconds(plan.time_share)), _weights(network)
     checkpoint = run.folder / f"{plan.name}.pt"
     if checkpoint.exists():
@@ -80,23 +99,29 @@ def fit(task: Task, plan: Plan, run: Run) -> None:
         at, best = _Position(**saved["position"]), saved["best"]
         note(f"{plan.name}: resuming at {min(at.done, 1):.0%}.")
 
-    steps = math.ceil(plan.epochs * len(task.batches(np.random.default_rng(run.seed))))
-    if run.minutes is None and plan.default_steps:
-        steps = min(steps, plan.default_steps)
+    epoch = len(task.batches(np.random.default_rng(run.seed)))
+    open_ended = run.minutes is not None or plan.patience
+    steps = math.ceil(min(plan.epochs * epoch, plan.steps or (not open_ended and plan.default_steps) or math.inf))
     batches = islice(_epochs(task, run.seed), at.step, None)
     started, saved_at = time.monotonic() - at.seconds, time.monotonic()
     with progress(plan.name) as show:
         while at.done < 1:
             # Seeding each step makes a resumed run equal to an unbroken one.
             torch.manual_seed(run.seed * 1_000_003 + at.step)
-            pace = min((at.done + 1 / steps) / WARM_UP, 1, (1 - at.done) / DECAY)
-            _step(task, next(batches), optimizer, plan.learning_rate * pace)
+            step(task, next(batches), optimizer, plan.learning_rate * _pace(plan, at, steps))
             at.step, at.seconds, before = at.step + 1, time.monotonic() - started, at.done
             at.done = min(1, max(at.step / steps, at.seconds / max(at.allowed_seconds, 1e-3)))
             show(at.done)
             checking = int(at.done * plan.checks) > int(before * plan.checks)
-            if checking and (loss := _check(task, plan, at.done)) < at.best_loss:
-                at.best_loss, best = loss, _weights(network)
+            if plan.patience:
+                checking = at.done == 1 or at.step % math.ceil(epoch / PATIENT_CHECKS) == 0
+            if checking:
+                loss = _check(task, plan, at.done)
+                at.idle_checks = 0 if loss < at.best_loss * PROGRESS else at.idle_checks + 1
+                if loss < at.best_loss:
+                    at.best_loss, best = loss, _weights(network)
+                if at.idle_checks == plan.patience:
+                    at.done = 1
             if checking or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best}
                 with run.saving(checkpoint.name) as draft:
@@ -104,6 +129,14 @@ def fit(task: Task, plan: Plan, run: Run) -> None:
                 saved_at = time.monotonic()
     network.load_state_dict(best)
     network.eval()
+    run.steps += at.step
+
+
+def _pace(plan: Plan, at: _Position, steps: int) -> float:
+    """The share of the learning rate to use now."""
+    if plan.patience:
+        return min((at.step + 1) / PATIENT_WARM_UP, 1)
+    return min((at.done + 1 / steps) / WARM_UP, plan.decay(at.done))
 
 
 def _epochs(task: Task, seed: int) -> Iterator[Any]:
@@ -111,7 +144,7 @@ def _epochs(task: Task, seed: int) -> Iterator[Any]:
         yield from task.batches(np.random.default_rng([seed, epoch]))
 
 
-def _step(task: Task, batch: Any, optimizer: torch.optim.Optimizer, learning_rate: float) -> None:
+def step(task: Task, batch: Any, optimizer: torch.optim.Optimizer, learning_rate: float) -> None:
     for group in optimizer.param_groups:
         group["lr"] = learning_rate * group.get("pace", 1)
     if not task.network.training:

@@ -44,5 +44,7 @@ class Style:
         return white @ self._roots[1] + self.mean
 
 
-def move(vectors: np.ndarray, source: Style, target: Style, strength: float) -> np.ndarray:
-    return vectors + strength * (target.stylize(source.whiten(vectors)) - vectors)
+def affine_map(source: Style, target: Style) -> tuple[np.ndarray, np.ndarray]:
+    """Whitening and then stylizing, as one matrix and one offset."""
+    offset = target.stylize(source.whiten(np.zeros_like(source.mean)))
+    return target.stylize(source.whiten(np.eye(len(offset)))) - offset, offset

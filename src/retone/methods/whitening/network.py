@@ -1,40 +1,40 @@
-"""The autoencoder and its classifier. Every batch holds sentences of one length, so nothing is padded."""
+"""The autoencoder and its classifier."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from retone.methods.seq2seq.network import Network
 from retone.methods.whitening.settings import Settings
 from retone.nn.decoding import State
+from retone.nn.layers import attention_weights, recurrent, unroll
 
 
-class Autoencoder(nn.Module):
-    vectors: Tensor
-
-    def __init__(self, settings: Settings, words: int, classes: int) -> None:
-        super().__init__()
+class Autoencoder(Network):
+    def __init__(self, settings: Settings, words: int, styles: int) -> None:
+        super().__init__(words, settings.width)
+        self.vectors.requires_grad_(False)
         width, both_ways = settings.width, settings.cell == "bigru"
         cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
         self.code_width = width * (2 if cell is nn.LSTM else 1)
-        self.register_buffer("vectors", torch.zeros(words, width))  # Frozen, for reading and for writing.
-        self.encoder = cell(width, width // (1 + both_ways), batch_first=True, bidirectional=both_ways)
-        self.decoder = cell(width, width, batch_first=True)
+        self.encoder = recurrent(cell, width, width // (1 + both_ways), bidirectional=both_ways)
+        self.decoder = recurrent(cell, width, width)
         self.reminder = nn.Linear(self.code_width, width)
         self.query = nn.Linear(width, width) if settings.attention else None
         self.output = nn.Linear(width * (1 + settings.attention), width)
-        self.word_bias = nn.Parameter(torch.zeros(words))
-        self.forms = nn.Parameter(torch.zeros(classes, self.code_width, self.code_width))
-        for recurrent in (self.encoder, self.decoder):
-            # The second gate is the LSTM's forget gate and the GRU's update gate: start by remembering.
-            recurrent.get_parameter("bias_ih_l0").data.split(recurrent.hidden_size)[1].fill_(1)
+        self.forms = nn.Parameter(torch.zeros(1 if styles == 2 else styles, self.code_width, self.code_width))
 
-    def encode(self, words: Tensor, visible: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def load_state_dict(self, state_dict: Any, *options: Any, **named: Any) -> Any:
+        self.forms.data = torch.empty_like(state_dict["forms"], device=self.device)  # Added styles have none.
+        return super().load_state_dict(state_dict, *options, **named)
+
+    def encode(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """[batch, length] -> the sentence vectors [batch, code_width], and states [batch, length, width]."""
-        inputs = self.vectors[words] if visible is None else self.vectors[words] * visible[..., None]
         # Read backwards, so that the words to be written first are the freshest.
-        memory, last = self.encoder(inputs.flip(1))
-        parts = last if isinstance(last, tuple) else (last,)
-        return torch.cat([direction for part in parts for direction in part], 1).float(), memory
+        memory, last = unroll(self.encoder, self.embed(words.flip(1)))
+        return torch.cat(last, 1).float(), memory
 
     def classify(self, codes: Tensor) -> Tensor:
         """The paper's W flatten(z zᵀ), which is the quadratic form zᵀ W z. Two styles share one W."""
@@ -47,19 +47,8 @@ class Autoencoder(nn.Module):
         return self.reminder(codes), attended, *codes.split(self.decoder.hidden_size, 1)
 
     def decode(self, previous: Tensor, state: State) -> tuple[Tensor, State]:
-        """[batch, steps] words -> [batch, steps, width], to be compared with the word vectors."""
-        reminder, memory, *recurrent = state
-        hidden = tuple(part[None].contiguous() for part in recurrent)
-        outputs, last = self.decoder(
-            self.vectors[previous] + reminder[:, None], hidden if len(hidden) > 1 else hidden[0]
-        )
+        reminder, memory, *hidden = state
+        outputs, last = unroll(self.decoder, previous + reminder[:, None], *hidden)
         if self.query:
-            memory_ = memory.to(outputs.dtype)
-            context = functional.scaled_dot_product_attention(self.query(outputs).to(outputs.dtype), memory_, memory_)
-            outputs = torch.cat([outputs, context], -1)
-        parts = last if isinstance(last, tuple) else (last,)
-        return self.output(outputs), (reminder, memory, *(part[0] for part in parts))
-
-    def step(self, previous: Tensor, state: State) -> tuple[Tensor, State]:
-        outputs, state = self.decode(previous[:, None], state)
-        return functional.linear(outputs[:, 0], self.vectors, self.word_bias), state
+            outputs = torch.cat([outputs, attention_weights(self.query(outputs), memory) @ memory], -1)
+        return self.output(outputs), (reminder, memory, *last)

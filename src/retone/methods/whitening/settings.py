@@ -2,19 +2,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from retone.methods import base
+from retone.methods.seq2seq import settings
 
 
-class Settings(base.Settings):
+class Settings(settings.Settings):
     cell: Literal["lstm", "gru", "bigru"] = "lstm"
     attention: bool = False
     alpha: float = Field(1.0, ge=0)
     width: int = Field(300, ge=8, le=2048, multiple_of=2)
-    vocabulary: int = Field(10_000, ge=16)
-    epochs: float = Field(50, gt=0)
     word_noise: float = Field(0.03, ge=0, lt=1)
     marker_noise: float = Field(0.35, ge=0, lt=1)
     gain: float | None = Field(None, gt=0, le=10)  # 1 is the paper's map. By default each sentence gets its own.
-
-    def word_limit(self, language: str) -> int:
-        return self.max_words or {"en": 20, "zh": 14}[language]

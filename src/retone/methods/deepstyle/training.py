@@ -44,9 +44,7 @@ class Training(Rebuilding):
         walks = graph.walk(edges, settings.walks, settings.walk_length, rng)
         vectors, contexts = graph.embed(walks, edges.shape[0], settings.width, run.seed, run.seconds(0.1))
         if settings.markers == "graph":
-            network.leans.copy_(
-                self._leans(vectors[words:] @ contexts[:words].T + contexts[words:] @ vectors[:words].T)
-            )
+            network.leans.copy_(self._leans(vectors[words:] @ contexts[:words].T))
         if settings.embeddings == "graph":
             start = functional.normalize(torch.from_numpy(vectors - vectors.mean(0))) * settings.width**0.5 / 2
             # Keep some of the random start: walks leave rare words too alike to be copied.

@@ -51,7 +51,7 @@ class Training(Rebuilding):
         return network.rebuilding_loss(words, network.start(content, markers))
 
     def _swapped(self, words: Tensor, marked: Tensor, styles: Tensor) -> Tensor:
-        """Now and then, put another of its style's in a marker word's place: retrieved markers seldom fit as they are."""
+        """Swap some marker words for others of their style, since retrieved markers seldom fit as they are."""
         words = words.clone()
         for style in styles.unique() if self.network.training else ():
             pool = words[places := marked & (styles == style)[:, None]]

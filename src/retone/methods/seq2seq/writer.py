@@ -122,7 +122,7 @@ class Writer(ABC):
         self.vocabulary.save(folder)
         self.network.save(folder)
 
-    def load_more(self, folder: Path) -> None:
+    def load_more(self, folder: Path) -> None:  # noqa: B027
         """Read whatever else `save` wrote."""
 
     @classmethod

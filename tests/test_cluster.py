@@ -15,6 +15,7 @@ from distributed import Client, LocalCluster
 import retone
 from retone import RetoneError, cluster
 from retone.files import rewrite_file
+from retone.files.folder import LOG
 
 MODEL = "sentiment-en"
 FILES = 12
@@ -32,7 +33,7 @@ def folder(tmp_path_factory):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != LOG}
 
 
 def test_a_killed_worker_loses_nothing_and_a_rerun_skips(folder, tmp_path):
@@ -76,9 +77,9 @@ def test_a_killed_worker_loses_nothing_and_a_rerun_skips(folder, tmp_path):
                 worker.wait()
 
 
-def test_workers_on_one_machine(cli, folder, tmp_path):
+def test_workers_on_one_machine_with_the_built_in_models(cli, folder, tmp_path):
     files = ["--input", folder / "in", "--output", tmp_path]
-    _, err = cli("rewrite", "--model", MODEL, "--to", "positive", *files, "--workers", 2)
+    _, err = cli("rewrite", "--to", "positive", *files, "--workers", 2)
     assert contents(tmp_path) == contents(folder / "expected")
     assert f"Wrote {FILES} of {FILES} files." in err
 

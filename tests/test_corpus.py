@@ -7,6 +7,8 @@ import pytest
 import toy
 
 from retone import RetoneError
+from retone.corpus.files import read_lines
+from retone.corpus.lines import TextSource
 from retone.corpus.read import read_corpus
 
 TEXTS = toy.english(40)
@@ -36,10 +38,12 @@ def test_text_files_in_any_usual_form(tmp_path, encoding, end):
         ("t.csv", "Reviews, exported\r\n\r\n".replace(",", "") + table() + ",\r\n"),
         ("t.csv", table([(text, f" {style.upper()}" if len(text) % 2 else style) for text, style in ROWS])),
         ("t.csv", table([(at, style, text) for at, (text, style) in enumerate(ROWS)], ("id", "label", "review"))),
+        ("t.csv", "label, review\n" + "".join(f'{style}, "{text}"\n' for text, style in ROWS)),
+        ("t.csv", "sep=|\r\n" + table(delimiter="|")),
         ("t.tsv", table(delimiter="\t")),
         ("t.jsonl", "\n".join(json.dumps({"review": text, "label": style}) for text, style in ROWS)),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_tables_in_any_usual_form(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
@@ -53,6 +57,20 @@ def test_dataframes_parquet_and_xlsx(tmp_path):
         pandas.DataFrame({"About": ["Exported on Monday"]}).to_excel(book, sheet_name="Cover", index=False)
         frame.to_excel(book, sheet_name="Reviews", startrow=2, startcol=1, index=False)
     assert read_corpus(frame) == read_corpus(tmp_path / "t.parquet") == read_corpus(tmp_path / "t.xlsx") == CLEAN
+
+
+def test_valid_utf_8_is_read_as_that(tmp_path):
+    (tmp_path / "t.txt").write_bytes("So poor.\n\npoor好".encode())
+    assert read_lines(tmp_path / "t.txt")[-1] == "poor好"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "gb18030"])
+def test_a_block_may_end_anywhere(monkeypatch, encoding):
+    text = "这个质量😊非常糟糕，不会再买了。\r\n我觉得服务很好，环境也漂亮。\n" * 3
+    data = (("\ufeff" if encoding == "utf-16-be" else "") + text).encode(encoding)
+    for size in range(2, 100):
+        monkeypatch.setattr("retone.corpus.lines.BLOCK", size)
+        assert list(TextSource(io.BytesIO(data), "t", 100)) == text.splitlines(keepends=True)
 
 
 def test_a_quote_in_an_unquoted_tsv_is_text(tmp_path):

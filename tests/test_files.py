@@ -2,6 +2,8 @@ import csv
 import errno
 import json
 import resource
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 from datetime import date, datetime
@@ -172,6 +174,22 @@ def test_a_workbook_keeps_its_sheets_styles_formulas_and_charts(workbook, tmp_pa
     assert openpyxl.load_workbook(tmp_path / "u.xlsx", data_only=True)["Data"]["D4"].value == 14
 
 
+def test_filters_and_excel_tables_take_in_the_new_columns(tmp_path):
+    with xlsxwriter.Workbook(file := tmp_path / "t.xlsx") as book:
+        columns, rows = [{"header": "id"}, {"header": "Q & A"}], [[1, "so bad"], [2, "too bad"]]
+        book.add_worksheet("Table").add_table("B2:C4", {"columns": columns, "data": rows})
+        sheet = book.add_worksheet("Filter")
+        sheet.write_column("A1", ["review", "so bad"])
+        sheet.autofilter("A1:A2")
+    for name in ("Table", "Filter"):
+        rewrite(file, file, sheet=name)
+    book = openpyxl.load_workbook(file)
+    (table,) = book["Table"].tables.values()
+    assert (table.ref, table.autoFilter.ref, book["Filter"].auto_filter.ref) == ("B2:E4", "B2:E4", "A1:C2")
+    assert table.column_names == [cell.value for cell in book["Table"][2][1:]]
+    assert [column.id for column in table.tableColumns] == [1, 2, 3, 4]
+
+
 def test_a_sheet_is_converted_as_it_shows(workbook, tmp_path):
     rewrite(workbook, tmp_path / "u.csv", column="review")
     row = '\n007,"so bad\r\nindeed",2024-05-01,14,,"so good\r\nindeed",rewritten\n'
@@ -277,6 +295,18 @@ def test_a_folder_in_place_is_not_rewritten_twice(tmp_path):
     for _ in range(2):
         rewrite_file(Swapper({"bad": "not bad"}), tmp_path, tmp_path, "positive")
     assert (tmp_path / "a.txt").read_text() == "not bad"
+
+
+def test_the_base_install_rewrites_text_tables_and_markdown(tmp_path):
+    for suffix in SUFFIXES:
+        save(tmp_path / f"t{suffix}")
+    (tmp_path / "t.md").write_text("The soup was *cold*.")
+    absent = ["torch", "pandas", "polars", "pyarrow", "openpyxl", "xlsxwriter", "distributed"]
+    script = f"import sys; sys.modules.update(dict.fromkeys({absent})); import retone.cli; retone.cli.main()"
+    command = [sys.executable, "-c", script, "rewrite", "--to", "positive", "--input", ".", "--output", "out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.count('pip install ".[tables]"') == 2
+    assert sorted(file.name for file in (tmp_path / "out").glob("t.*")) == ["t.csv", "t.jsonl", "t.md", "t.tsv"]
 
 
 def test_a_dataframe_keeps_its_index_and_types():

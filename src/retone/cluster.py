@@ -24,6 +24,7 @@ from retone.rewriter import Rewriter
 
 with needs_extra("cluster", "Rewriting on several workers"):
     from distributed import Client, KilledWorker, LocalCluster, Worker, WorkerPlugin, get_worker
+    from distributed.utils import silence_logging_cmgr
 
 CONNECT_SECONDS = 10
 BATCHES_A_WORKER = 3  # In flight: enough that none waits for its next, few enough to keep memory flat.
@@ -38,7 +39,7 @@ def connect(
         raise RetoneError("Give either --workers, to start workers here, or --scheduler, to use a running cluster.")
     if workers is not None and workers < 1:
         raise RetoneError(f"--workers must be 1 or more, not {workers}.")
-    with ExitStack() as stack:
+    with silence_logging_cmgr(logging.CRITICAL), ExitStack() as stack:  # Dask logs a traceback for each mishap.
         address = scheduler if workers is None else stack.enter_context(_local_cluster(workers))
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
@@ -61,6 +62,8 @@ def _local_cluster(workers: int) -> LocalCluster:
         memory_limit=0,
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
+        # Ctrl-C reaches the workers too, but it is for this process to stop them.
+        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],
         silence_logs=logging.CRITICAL,
     )
 
@@ -143,4 +146,4 @@ def _losses() -> Iterator[None]:
     except KilledWorker as error:
         raise ConnectionError(f"Workers keep dying, perhaps for lack of memory. {again}") from error
     except (CancelledError, OSError, RuntimeError) as error:
-        raise ConnectionError(f"The cluster failed: {str(error).rstrip('.')}. {again}") from error
+        raise ConnectionError(f"The cluster failed: {str(error).rstrip('.')}.\n{again}") from error

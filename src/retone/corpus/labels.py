@@ -39,8 +39,8 @@ def choose_column(table: Table, role: str, name: str | None, taken: int | None =
         return find_column(name, table.names)
     others = [at for at in range(len(table.names)) if at != taken and any(table.column(at))]
     fits = [at for at in others if (_is_text if role == "text" else _is_label)(table.column(at))]
-    if role == "label" and not fits:
-        fits = [at for at in others if len(set(table.column(at))) <= 2]  # So that "only one style" is the message.
+    if role == "label" and len(others) == 1 and len(set(table.column(others[0]))) <= 2:
+        fits = others  # So that "only one style" is the message.
     if len(fits) == 1:
         return fits[0]
     paired = " If each column is a style, pass --paired." if role == "text" and fits else ""

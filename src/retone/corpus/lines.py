@@ -42,7 +42,7 @@ class TextSource:
         try:
             while block := self.stream.read1(BLOCK):
                 if self.encoding is None and (not block.isascii() or b"\0" in block):
-                    block += b"" if b"\n" in block[-2:] else self.stream.readline(LOOK_AHEAD)
+                    block += b"" if block.endswith((b"\n", b"\n\0")) else self.stream.readline(LOOK_AHEAD)
                     self.encoding = detect_encoding(_whole_characters(block), self.name)
                     decoder = codecs.getincrementaldecoder(self.encoding)()
                 text = decoder.decode(block)
@@ -58,7 +58,7 @@ class TextSource:
 
 
 def _whole_characters(block: bytes) -> bytes:
-    """UTF-16 needs an even length, and a block may end halfway through its line end."""
-    if len(block) > LOOK_AHEAD:
-        return block[: block.rfind(b"\n") + 1] or b" "
-    return block[:-1] if len(block) % 2 and block.endswith(b"\n") else block
+    """The part of a block that surely does not stop halfway through a character."""
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return block[:2]
+    return block[: block.rfind(b"\n") + 1] if len(block) > LOOK_AHEAD else block

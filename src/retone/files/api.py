@@ -6,7 +6,7 @@ from typing import Any
 
 from retone.corpus.labels import column_to_rewrite
 from retone.corpus.sources.base import SAMPLE_ROWS
-from retone.corpus.tables import Table, frame_column, frame_names
+from retone.corpus.tables import Table, find_column, frame_column, frame_names
 from retone.errors import RetoneError
 from retone.files.folder import rewrite_folder
 from retone.files.job import TABLES, Job, suffix
@@ -46,10 +46,13 @@ def run(runner: Runner, job: Job) -> Summary:
 
 def rewrite_frame(model: Rewriter, frame: Any, to: str, *, column: str | None = None, **options: Any) -> Any:
     """A pandas or polars dataframe, or a Hugging Face dataset, with the columns that a table file would gain."""
-    if not (hasattr(frame, "assign") or hasattr(frame, "hstack") or hasattr(frame, "column_names")):
-        raise RetoneError(f"A {type(frame).__name__} is no dataframe or dataset. For texts alone, use model.rewrite.")
+    if not any(hasattr(type(frame), method) for method in ("assign", "hstack", "train_test_split")):
+        raise RetoneError(
+            f"Expected a DataFrame, or one split of a Dataset, not a {type(frame).__name__}. "
+            "For texts alone, use model.rewrite."
+        )
     parsed, names = Options.parse(to=to, **options), frame_names(frame)
-    at = column_to_rewrite(Table.of(names, []) if column is not None else _sample(frame), column)
+    at = column_to_rewrite(_sample(frame), None) if column is None else find_column(str(column), list(map(str, names)))
     count = parsed.alternatives or 1
     added = added_names(str(names[at]), count, list(map(str, names)))
     texts = (text_of(value, names[at]) for value in frame_column(frame, names[at]))

@@ -33,6 +33,7 @@ def rewrite_folder(runner: Runner, whole: Job, folder: Path) -> Summary:
     out.mkdir(parents=True, exist_ok=True)
     log = _Log(out, [fingerprint(runner.rewriter), whole.options.model_dump(), whole.column, whole.sheet])
     total, stamps, refused, written = Summary(), {}, [], 0
+    numbers = {source: number for number, source in enumerate(outputs, 1)}
 
     def unfinished() -> Iterator[Job]:
         for source, output in outputs.items():
@@ -52,7 +53,7 @@ def rewrite_folder(runner: Runner, whole: Job, folder: Path) -> Summary:
             refused.append(job.source)
             continue
         log.add(job.output, log.stamp(job.source) if job.output.samefile(job.source) else stamps[job.source], summary)
-        note(f"{job.source}: {summary}")
+        note(f"[{numbers[job.source]}/{len(outputs)}] {job.source}: {summary}")
         total.counts.update(summary.counts)
         written += 1
     skipped = len(outputs) - written - len(refused)

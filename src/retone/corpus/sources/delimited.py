@@ -15,11 +15,12 @@ from retone.errors import RetoneError
 class Dialect(NamedTuple):
     delimiter: str
     quoted: bool = True
+    spaced: bool = False  # A space follows each delimiter, as when typed by hand.
 
     def rows(self, lines: Iterable[str], name: object) -> Iterator[list[str]]:
         csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=True)
+        reader = csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.spaced, strict=True)
         row_start = 1
         try:
             for row in reader:
@@ -36,7 +37,7 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
     """The delimiter that gives the first rows one width. `lines` reads the file from its start."""
 
     def regularity(delimiter: str) -> float:
-        rows = islice(csv.reader(lines(), delimiter=delimiter), SAMPLE_ROWS)
+        rows = islice(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS)
         widths = [len(row) for row in rows if any(row)]
         width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
         # Prose is full of commas too, but then the header has none.
@@ -45,7 +46,8 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     delimiter = max("\t,;|" if suffix == ".tsv" else ",;\t|", key=regularity)
     if delimiter != "\t":
-        return Dialect(delimiter)
+        first = next((line for line in islice(lines(), SAMPLE_ROWS) if delimiter in line), "")
+        return Dialect(delimiter, spaced=first.count(delimiter + " ") == first.count(delimiter) > 0)
     # Spreadsheets quote the cells of a TSV; scripts do not, and then a quote is only text.
     try:
         cells = (cell for row in Dialect("\t").rows(lines(), "") for cell in row)

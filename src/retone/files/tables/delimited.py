@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from retone.corpus.sources.delimited import Delimited, Dialect
 from retone.files.document import encoded
-from retone.files.tables.grid import Added, Grid, as_text
+from retone.files.tables.grid import Added, Grid, as_text, is_empty
 
 _FORMULA = re.compile(r'[\s"]*(?:[=@]|[-+](?!\d*[.,]?\d*\Z))')  # A signed number is none.
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
@@ -31,7 +31,7 @@ def extend(source: Delimited, added: Added, out: BinaryIO) -> None:
     out.writelines(encoded(typed) for typed, _ in islice(records, len(source.above)))
     out.write(line(*next(records), added.names))
     for (typed, row), cells in zip(records, added.rows, strict=True):
-        out.write(line(typed, row, cells if any(row) else [""] * len(cells)) if row else encoded(typed))
+        out.write(line(typed, row, [""] * len(cells) if is_empty(row) else cells) if row else encoded(typed))
 
 
 def write(grid: Grid, out: BinaryIO) -> None:

@@ -49,7 +49,7 @@ class Grid(NamedTuple):
 
 
 def is_empty(row: Row) -> bool:
-    return all(cell is None or cell == "" for cell in row)
+    return all(cell is None or (isinstance(cell, str) and not cell.strip()) for cell in row)
 
 
 def added_names(column: str, alternatives: int, taken: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 from retone.corpus.sources.xlsx import Sheet
 from retone.errors import RetoneError
 from retone.files.tables.grid import Added, is_empty
+from retone.files.tables.ranges import widen_ranges
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1_048_576, 16_384, 32_767
 WIDTH = 50
@@ -41,7 +42,8 @@ class SheetPatch:
 
     def apply(self, xml: IO[bytes]) -> Iterator[bytes]:
         for at, block in enumerate(_whole_rows(xml)):
-            yield _ROW.sub(self._row, block if at else self._head(block)).encode(errors="surrogateescape")
+            block = widen_ranges(block if at else self._head(block), self.sheet, len(self.columns))
+            yield _ROW.sub(self._row, block).encode(errors="surrogateescape")
         if self.next:
             raise RetoneError(
                 f"Cannot add to row {self.next[0]} of {self.sheet.path}. Save it from Excel, or write .csv."
@@ -49,8 +51,11 @@ class SheetPatch:
 
     def _head(self, xml: str) -> str:
         """Widen the stated range, and give the new columns room unless they have a width."""
-        last = f"{xl_col_to_name(self.columns[-1])}{self.sheet.header_row + self.sheet.count()}"
-        xml = re.sub(r"""(<(?:\w+:)?dimension\s+ref=["'])[^"']*""", rf"\1A1:{last}", xml, count=1)
+        if stated := re.search(r"""<(?:\w+:)?dimension\s+ref=["']([A-Z\d:]+)""", xml):
+            row, column = xl_cell_to_rowcol(stated[1].split(":")[-1])
+            row = max(row + 1, self.sheet.header_row + self.sheet.count())
+            last = f"{xl_col_to_name(max(column, self.columns[-1]))}{row}"
+            xml = f"{xml[: stated.start(1)]}A1:{last}{xml[stated.end(1) :]}"
         first = self.columns[0] + 1
         if any(int(end) >= first for end in re.findall(r"""<(?:\w+:)?col\s[^>]*?\bmax=["'](\d+)""", xml)):
             return xml

@@ -14,6 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 from retone.corpus.sources.xlsx import Sheet
 from retone.errors import RetoneError
 from retone.files.tables.grid import Added, Grid, as_text
+from retone.files.tables.ranges import table_parts, widen_table
 from retone.files.tables.sheet import MAX_COLUMNS, MAX_ROWS, SheetPatch, fitting
 
 FORMATS = {int: "0", date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
@@ -23,12 +24,15 @@ def extend(source: Sheet, added: Added, out: BinaryIO) -> None:
     """Copy the archive, adding cells to one sheet. To load and save it would lose charts and formulas' values."""
     _check_size(0, len(source.names) + len(added.names))
     with zipfile.ZipFile(source.path) as old, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as new:
+        tables = table_parts(old, source)
         for part in old.infolist():
             copy = zipfile.ZipInfo(part.filename, part.date_time)
             copy.compress_type = zipfile.ZIP_DEFLATED
             with old.open(part) as read, new.open(copy, "w", force_zip64=part.file_size > 1 << 28) as written:
                 if part.filename == source.part:
                     written.writelines(SheetPatch(source, added).apply(read))
+                elif part.filename in tables:
+                    written.write(widen_table(read.read().decode(), source, added.names).encode())
                 else:
                     shutil.copyfileobj(read, written)
 

@@ -1,6 +1,7 @@
 import json
 import math
 
+import numpy as np
 import pytest
 import sacrebleu
 import torch
@@ -12,6 +13,7 @@ from retone.evaluation import judges
 from retone.evaluation.evaluate import evaluate
 from retone.evaluation.fluency import Fluency
 from retone.evaluation.normalize import normalize
+from retone.evaluation.report import marked
 
 QUICK = {"judge": "textcnn", "perplexity": False}
 TEST = toy.english(30, seed=1, parallel=True)
@@ -95,6 +97,7 @@ def test_perplexity_is_the_language_models_own_loss(causal):
     ids = torch.tensor([[fluency.tokenizer.eos_token_id, *fluency.tokenizer("The food was bad.")["input_ids"]]])
     (loss, count), _ = fluency.surprise(["the food was bad .", "a much longer text , so that the first is padded"])
     assert loss / count == pytest.approx(fluency.model(ids, labels=ids).loss.item(), rel=0.01)
+    assert np.isfinite(fluency.surprise([""])).all()
 
 
 def test_pseudo_perplexity_scores_each_token_once_and_says_what_it_is(encoder):
@@ -120,6 +123,17 @@ def test_the_command_scores_a_model_and_escapes_its_report(corpus, trained, caus
     assert rows[0]["accuracy"] > 80 and rows[0]["rewritten_by_default"] > 70 and rows[0]["perplexity"] > 1
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<script" not in page and "<i>" not in page and "&lt;i&gt;" in page
+
+
+def test_a_report_marks_what_changed_but_not_case_or_spacing():
+    assert marked("i do n't like it , sadly .", "I don't mind it.") == [
+        ("I don't ", "kept"),
+        ("like ", "old"),
+        ("mind ", "new"),
+        ("it", "kept"),
+        (", sadly ", "old"),
+        (".", "kept"),
+    ]
 
 
 def test_mistakes_are_named(corpus, tmp_path):

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from retone.cli.benchmark import benchmark
+from retone.cli.corpus import corpus
 from retone.cli.evaluate import evaluate
 from retone.cli.models import add_style, inspect, train
 from retone.cli.rewrite import rewrite
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 for command in (rewrite, train, evaluate, benchmark, inspect, add_style):
     app.command()(command)
+app.add_typer(corpus, name="corpus")
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 import retone
 from retone.cli.shared import Assignments, Device, LabelColumn, Paired, Seed, Styles, TextColumn, assignments, lists
 from retone.console import note
+from retone.errors import needs_extra
 
 # Spelt out, because importing the registry would slow every command's start.
 METHODS = "edit, whitening, deepstyle, delete-only, delete-retrieve, cross-align, style-embedding, adaptive-embedding"
@@ -61,16 +62,33 @@ def add_style(
     note(f"{model} now has the styles {', '.join(retone.add_style(model, file, name).styles)}.")
 
 
-def inspect(model: Annotated[str, Argument(help="A model's folder, or a built-in model's name.")]) -> None:
+def inspect(
+    models: Annotated[
+        list[str], Argument(metavar="MODEL...", help="A folder or a built-in name. Several share one figure.")
+    ],
+    plots: Annotated[Path | None, Option(metavar="DIR", help="Draw a whitening or deepstyle model's figures.")] = None,
+    sentence: Annotated[str | None, Option(help="Show a deepstyle encoder's self-attention to this.")] = None,
+) -> None:
     """Show a model's styles, settings and scores, and what it learnt."""
-    opened = retone.load(model)
-    config, training = opened.config, opened.config.training
-    sections = {
-        "Model": [f"method: {config.method}", f"language: {config.language}"],
+    opened = [retone.load(model) for model in models]
+    found: list[dict[str, list[str]]] = [{} for _ in opened]
+    if plots is not None or sentence is not None:
+        with needs_extra("train", "Drawing figures"):
+            from retone.evaluation.plots import examine
+        found = examine(opened, plots, sentence)
+    sections = (
+        section for model, more in zip(opened, found, strict=True) for section in (_sections(model) | more).items()
+    )
+    print("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections))
+
+
+def _sections(model: "retone.Model") -> dict[str, list[str]]:
+    config, training = model.config, model.config.training
+    return {
+        "Model": [f"name: {model.folder.resolve().name}", f"method: {config.method}", f"language: {config.language}"],
         "Styles": [f"{style}: {training['examples'][style]:,} examples" for style in config.styles],
         "Training": [f"{key}: {value}" for key, value in training.items() if key != "examples" and value is not None],
         "Settings": [f"{key}: {'default' if value is None else value}" for key, value in config.settings.items()],
         "Scores on dev": [f"{key}: {value}" for key, value in config.scores.items()],
-        **opened.method.describe(),
+        **model.method.describe(),
     }
-    print("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items()))

@@ -16,6 +16,7 @@ from retone.nn.pretrained import explaining_failure, load_pretrained
 
 MODELS = {"en": "distilbert/distilgpt2", "zh": "google-bert/bert-base-chinese"}
 MASK_STRIDE = 7  # Masking every seventh token at once is near the rate that BERT was trained on.
+BATCH_LOGITS = {"cpu": 7_500_000, "cuda": 100_000_000}  # Past 32 MB, malloc maps fresh pages for every batch.
 OPTION = "--fluency-model "
 
 
@@ -38,7 +39,8 @@ class Fluency:
             rows = self.tokenizer(new, truncation=True, max_length=limit)["input_ids"]
             if not self.masked:
                 rows = [[self.tokenizer.eos_token_id, *row] for row in rows]
-            for batch in batches_by_length(list(map(len, rows)), 600):
+            words = BATCH_LOGITS.get(self.device.type, BATCH_LOGITS["cpu"]) // self.model.config.vocab_size
+            for batch in batches_by_length(list(map(len, rows)), words):
                 tokens = torch.from_numpy(pad([rows[at] for at in batch], -1)).to(self.device)
                 with torch.no_grad(), fast_products(self.device):
                     losses, scored = self._masked(tokens) if self.masked else self._causal(tokens)
@@ -48,13 +50,15 @@ class Fluency:
 
     def _losses(self, inputs: Tensor, present: Tensor, targets: Tensor) -> Tensor:
         logits = self.model(inputs.clamp_min(0), attention_mask=present).logits
-        return functional.cross_entropy(logits.flatten(0, 1), targets.clamp_min(0).flatten(), reduction="none").view_as(
-            targets
-        )
+        # Cross-entropy in place: a second array as large as the logits costs more than the arithmetic.
+        logits = logits.float().sub_(logits.amax(2, keepdim=True))
+        chosen = logits.gather(2, targets.clamp_min(0)[..., None])[..., 0]
+        return logits.clamp_min_(-60).exp_().sum(2).log() - chosen  # Denormal numbers are slow.
 
     def _causal(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        targets = functional.pad(tokens[:, 1:], (0, 1), value=-1)
-        return self._losses(tokens, tokens >= 0, targets), targets >= 0
+        tokens = functional.pad(tokens, (0, int(tokens.shape[1] == 1)), value=-1)  # A batch of empty texts.
+        inputs, targets = tokens[:, :-1], tokens[:, 1:]
+        return self._losses(inputs, inputs >= 0, targets), targets >= 0
 
     def _masked(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         present, positions = tokens >= 0, torch.arange(tokens.shape[1], device=self.device)

@@ -66,7 +66,7 @@ def fallback_notes(rows: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def _marked(source: str, output: str) -> list[tuple[str, str]]:
+def marked(source: str, output: str) -> list[tuple[str, str]]:
     """The output and what it dropped from the source, in runs that are each "kept", "old" or "new"."""
     old, new = (_WORD.findall(text) for text in (source, output))
     old_keys, new_keys = (["".join(normalize(word).split()) for word in words] for words in (old, new))
@@ -81,7 +81,7 @@ def samples(directions: list[Direction], systems: list[System]) -> list[tuple[st
     """Inputs drawn at random, each with its direction and every system's marked output."""
     inputs = [(direction.name, text) for direction in directions for text in direction.texts]
     return [
-        (*inputs[at], [(s.name, _marked(inputs[at][1], s.outputs[at])) for s in systems if s.name != COPY])
+        (*inputs[at], [(s.name, marked(inputs[at][1], s.outputs[at])) for s in systems if s.name != COPY])
         for at in sorted(random.Random(0).sample(range(len(inputs)), min(SAMPLES, len(inputs))))
     ]
 

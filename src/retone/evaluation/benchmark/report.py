@@ -1,7 +1,6 @@
 """A benchmark's results as JSON, as a Markdown table, and as one self-contained page."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from retone.evaluation import report
 from retone.evaluation.benchmark.chart import chart
 from retone.evaluation.benchmark.results import Results, read_peers, score
 from retone.evaluation.benchmark.runs import Runs, write_whole
+from retone.evaluation.markdown import markdown_table
 from retone.evaluation.scorer import Scorer
 
 
@@ -27,16 +27,6 @@ def table(results: Results) -> list[list[str]]:
 def footnotes(results: Results) -> list[str]:
     hardware = "; ".join(dict.fromkeys(row["hardware"] for row in results.rows[:-1]))
     return [*report.footnotes(results.rows), f"Scores and speed are at strength 1. Training is in m:ss, on {hardware}."]
-
-
-def markdown(results: Results) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*|<>\[\]])", r"\\\1", text)
-
-    header, *lines = ([escaped(cell) for cell in line] for line in table(results))
-    rows = [header, ["---", *["---:"] * (len(header) - 1)], *lines]
-    notes = [f"- {escaped(line)}" for line in footnotes(results)]
-    return "\n".join([*(f"| {' | '.join(row)} |" for row in rows), "", *notes, ""])
 
 
 def _runs_table(runs: list[dict[str, Any]]) -> list[list[str]]:
@@ -78,7 +68,7 @@ def publish(runs: Runs, peers: Path | None, scorer: Scorer, title: str) -> Resul
         results = score(runs.records(), read_peers(peers, runs.directions) if peers else [], scorer)
         everything = {"title": title, "rows": results.rows, "peers": results.peers}
         write_whole(runs.folder / "results.json", json.dumps(everything, ensure_ascii=False, indent=2) + "\n")
-        write_whole(runs.folder / "results.md", markdown(results))
+        write_whole(runs.folder / "results.md", markdown_table(table(results), footnotes(results)))
         write_whole(runs.folder / "report.html", html(results, title))
     note(f"Wrote results.json, results.md and report.html in {runs.folder}.")
     return results

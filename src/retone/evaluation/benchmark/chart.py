@@ -12,6 +12,7 @@ class Point(NamedTuple):
     y: float
     tip: str
     label: str = ""
+    label_side: int = -1  # Left, or 1 for right.
     main: bool = False  # At strength 1.
 
 
@@ -43,9 +44,12 @@ def chart(runs: list[dict[str, Any]], peers: list[dict[str, Any]], content: str)
 
 
 def _labelled(point: Point, name: str, taken: list[tuple[float, float, float]]) -> Point:
-    """The point, with its name to its left if no other point or name is there."""
-    left, right = point.x - 5 - LETTER * len(name), point.x - 5
-    if left < LEFT or any(start < right and left < end and abs(y - point.y) < LINE for start, end, y in taken):
-        return point
-    taken.append((left, right, point.y))
-    return point._replace(label=name)
+    """The point, with its name on a side where no other point or name is."""
+    width = LETTER * len(name)
+    for left in (point.x - 5 - width, point.x + 5):
+        right = left + width
+        crowded = any(start < right and left < end and abs(y - point.y) < LINE for start, end, y in taken)
+        if left >= LEFT and right <= LEFT + WIDTH and not crowded:
+            taken.append((left, right, point.y))
+            return point._replace(label=name, label_side=1 if left > point.x else -1)
+    return point

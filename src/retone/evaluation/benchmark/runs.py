@@ -148,7 +148,9 @@ class Runs:
                     raise RetoneError(f"{folder} was not made by a benchmark. Move it, or choose another --out.")
                 shutil.rmtree(folder, ignore_errors=True)
             write_whole(_stamp(out), json.dumps([self.data, recipe.model_dump()]))
-        methods.module(recipe.method, "training")  # Importing is no part of the time.
+        # What a process does only once, importing and waking the device, must not count against its first run.
+        methods.module(recipe.method, "training")
+        torch.optim.AdamW([torch.zeros(1, device=pick_device(self.device), requires_grad=True)])
         paired = self.corpus.paired and methods.parse_settings(recipe.method, recipe.settings).learns_from_pairs
         corpus, options = replace(self.corpus, paired=paired), recipe.model_dump(exclude={"name", "beam"})
         started = time.monotonic()

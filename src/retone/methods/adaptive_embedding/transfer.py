@@ -6,6 +6,7 @@ from torch import Tensor
 
 from retone.methods.adaptive_embedding.network import Autoencoder
 from retone.methods.seq2seq.stretch import StretchingWriter
+from retone.methods.seq2seq.writer import Batch
 from retone.nn.decoding import State
 
 
@@ -13,8 +14,11 @@ class AdaptiveEmbedding(StretchingWriter):
     network: Autoencoder
     network_class = Autoencoder
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
-        return self.network.start(self.network.encode(words) + self.network.labels.toward(styles, target, strength))
+    def encode(self, words: Tensor) -> State:
+        return (self.network.encode(words),)
+
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        return self.network.start(batch.encoded[0] + self.network.labels.toward(batch.styles, target, strength))
 
     def save(self, folder: Path) -> None:
         self.network.stretch.fill_(self.stretch)

@@ -10,8 +10,8 @@ from torch.nn import functional
 from retone.methods.base import TrainingData
 from retone.methods.cross_align.settings import Settings
 from retone.methods.cross_align.transfer import Autoencoder, CrossAlign
+from retone.methods.seq2seq.search import COMMON_WORDS
 from retone.methods.seq2seq.task import Rebuilding
-from retone.methods.seq2seq.writer import COMMON_WORDS
 from retone.nn.device import send
 from retone.nn.layers import frozen
 from retone.run import Run

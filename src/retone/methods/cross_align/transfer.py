@@ -7,7 +7,7 @@ from torch.nn import functional
 from retone.methods.cross_align.settings import Settings
 from retone.methods.seq2seq.gru import GruNetwork
 from retone.methods.seq2seq.network import Labels
-from retone.methods.seq2seq.writer import Writer
+from retone.methods.seq2seq.writer import Batch, Writer
 from retone.nn.decoding import State
 from retone.nn.layers import unroll
 
@@ -47,7 +47,8 @@ class CrossAlign(Writer):
     network: Autoencoder
     network_class = Autoencoder
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        words, styles, _ = batch
         network = self.network
         return network.start(network.encode(words, styles), network.labels.toward(styles, target, strength))
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from retone.errors import RetoneError
 from retone.methods.deepstyle.network import Generator
 from retone.methods.seq2seq.network import HIDDEN
-from retone.methods.seq2seq.writer import Writer
+from retone.methods.seq2seq.writer import Batch, Writer
 from retone.nn.decoding import State
 from retone.nn.layers import MAX_POSITIONS
 from retone.nn.vocabulary import BOUNDARY, SPECIAL
@@ -40,7 +40,8 @@ class DeepStyle(Writer):
     def tries(self) -> Sequence[float]:
         return (0.8, 1.4, 2.5) if self.network.leans.any() else (1.0,)
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        words, styles, _ = batch
         leans = self.network.leans.cpu()[styles[:, None], words]
         labels = self.network.labels(torch.full_like(styles, target))
         return self.network.start(hide_markers(words, leans, strength), labels)

@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from retone.methods.delete_only.markers import Markers
 from retone.methods.delete_only.settings import Settings
 from retone.methods.seq2seq.gru import GruNetwork
 from retone.methods.seq2seq.network import Labels
-from retone.methods.seq2seq.writer import Writer
+from retone.methods.seq2seq.writer import Batch, Writer
 from retone.nn.decoding import State
 
 
@@ -39,7 +38,8 @@ class DeleteOnly(Deleting):
     network: Generator
     network_class = Generator
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        words, styles, _ = batch
         network, marked = self.network, self.markers.find(words, styles, self.vocabulary.words, strength)
         return network.start(
             network.read(network.encoder, words, ~marked), network.labels(torch.full_like(styles, target))

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.numpy import load_file, save_file
-from torch import Tensor, nn
+from torch import nn
 
 from retone.methods.delete_only.transfer import Deleting
 from retone.methods.delete_retrieve.library import Library
 from retone.methods.delete_retrieve.settings import Settings
 from retone.methods.seq2seq.gru import GruNetwork
-from retone.methods.seq2seq.writer import Ids
+from retone.methods.seq2seq.search import Ids, decode
+from retone.methods.seq2seq.writer import Batch
 from retone.nn.decoding import State
 from retone.nn.layers import recurrent
 
@@ -40,8 +41,9 @@ class DeleteRetrieve(Deleting):
             self._libraries[style] = Library(words, marked, len(self.vocabulary))
         return self._libraries[style]
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
         """A row for each of a sentence's neighbours."""
+        words, styles, _ = batch
         network, library = self.network, self.library(target)
         marked = self.markers.find(words, styles, self.vocabulary.words, strength)
         nearest = library.nearest(words.numpy(), marked.numpy(), NEIGHBOURS)
@@ -49,10 +51,10 @@ class DeleteRetrieve(Deleting):
         content = network.read(network.encoder, words, ~marked).repeat_interleave(nearest.shape[1], 0)
         return network.start(content, network.read(network.marker_encoder, next(theirs).long(), next(theirs)))
 
-    def write(self, words: Tensor, styles: Tensor, target: int, strength: float, beam: int) -> list[list[Ids]]:
-        state = self.start(words, styles, target, strength)
-        each = len(state[0]) // len(words)
-        found = self.search(words.repeat_interleave(each, 0), state, beam)
+    def write(self, batch: Batch, target: int, strength: float, beam: int) -> list[list[Ids]]:
+        state = self.start(batch, target, strength)
+        each = len(state[0]) // len(batch.words)
+        found = decode(self.network, batch.words.repeat_interleave(each, 0), state, beam)
         results = []
         for at in range(0, len(found), each):
             outputs = list({tuple(output): output for row in found[at : at + each] for output in row}.values())

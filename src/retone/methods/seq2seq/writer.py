@@ -4,27 +4,33 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from retone.detector import MARGIN, Detector
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.seq2seq.network import Network
+from retone.methods.seq2seq.search import Ids, decode
 from retone.nn.batching import batches_by_length
-from retone.nn.decoding import State, beam_search
-from retone.nn.vocabulary import SPECIAL, Vocabulary
+from retone.nn.decoding import State
+from retone.nn.vocabulary import Vocabulary
 from retone.text import chinese
 from retone.text.edits import keeps_protected
 from retone.text.tokens import Words
 
 BATCH_WORDS = 4_000
-COMMON_WORDS = 2_000  # The decoder chooses among so many of the commonest words, and those of its input.
 
-Ids = list[int]
+
+class Batch(NamedTuple):
+    words: Tensor
+    styles: Tensor
+    encoded: State
+
+    def only(self, rows: Tensor) -> "Batch":
+        return Batch(self.words[rows], self.styles[rows], tuple(part[rows] for part in self.encoded))
 
 
 @dataclass
@@ -42,9 +48,17 @@ class Writer(ABC):
     def tries(self) -> Sequence[float]:
         return (1.0,)
 
+    def encode(self, words: Tensor) -> State:
+        """Whatever is the same for every try."""
+        return ()
+
     @abstractmethod
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
         """The state from which the decoder is to write these sentences in the target style."""
+
+    def write(self, batch: Batch, target: int, strength: float, beam: int) -> list[list[Ids]]:
+        """The outputs for each sentence, the best first."""
+        return decode(self.network, batch.words, self.start(batch, target, strength), beam)
 
     @property
     def min_confidence(self) -> float:
@@ -60,63 +74,46 @@ class Writer(ABC):
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0 and not self.rebuilds_at_zero:
             return [[Candidate(sentence.words)] for sentence in sentences]
+        gains = self.tries if self.gain is None and search.strength else [self.gain or 1]
         beam = max(search.beam or 1, search.alternatives)
-        results: list[list[Words]] = [[] for _ in sentences]
-        best, short = np.full(len(sentences), -np.inf), np.arange(len(sentences))
-        for gain in self.tries if self.gain is None and search.strength else [self.gain or 1]:
-            found = self._attempt([sentences[at] for at in short], target, search.strength * gain, beam)
-            scores = self.detector.log_odds([outputs[0] if outputs else [] for outputs in found])
-            leads = scores[:, target] - np.delete(scores, target, 1).max(1)
-            for at, outputs, lead in zip(short, found, leads, strict=True):
-                if outputs and lead > best[at]:
-                    results[at], best[at] = outputs, lead
-            if not len(short := short[best[short] <= self.lead]):
-                break
-        return [list(map(Candidate, outputs)) for outputs in results]
+        found = self._rewrite(sentences, target, [search.strength * gain for gain in gains], beam)
+        return [list(map(Candidate, outputs)) for outputs in found]
 
     def rebuild(self, sentences: Sequence[Words], style: int) -> list[Words]:
         """What the network makes of sentences when it is asked for their own style."""
-        found = self._attempt([Sentence(words, style) for words in sentences], style, 1, 1)
+        found = self._rewrite([Sentence(words, style) for words in sentences], style, [1], 1)
         return [outputs[0] if outputs else [] for outputs in found]
 
     @torch.inference_mode()
-    def _attempt(self, sentences: Sequence[Sentence], target: int, strength: float, beam: int) -> list[list[Words]]:
+    def _rewrite(
+        self, sentences: Sequence[Sentence], target: int, strengths: list[float], beam: int
+    ) -> list[list[Words]]:
+        """Try each strength in turn on the sentences that the detector does not yet find in the target style."""
         sources = [chinese.group(sentence.words) for sentence in sentences]
         ids = [self.vocabulary.encode(words, s.names) for words, s in zip(sources, sentences, strict=True)]
         results: list[list[Words]] = [[] for _ in sentences]
-        for batch in batches_by_length(list(map(len, ids)), BATCH_WORDS // beam, exact=True):
-            words, styles = torch.tensor([ids[at] for at in batch]), torch.tensor([sentences[at].style for at in batch])
-            for at, outputs in zip(batch, self.write(words, styles, target, strength, beam), strict=True):
-                decoded = (chinese.ungroup(self.vocabulary.decode(output, sources[at], ids[at])) for output in outputs)
-                results[at] = [output for output in decoded if output and keeps_protected(sources[at], output)]
+        best = np.full(len(sentences), -np.inf)
+        for rows in batches_by_length(list(map(len, ids)), BATCH_WORDS // beam, exact=True):
+            words, styles = torch.tensor([ids[at] for at in rows]), torch.tensor([sentences[at].style for at in rows])
+            batch = Batch(words, styles, self.encode(words))
+            for strength in strengths:
+                written = zip(rows, self.write(batch, target, strength, beam), strict=True)
+                found = [self._spell(outputs, sources[at], ids[at]) for at, outputs in written]
+                for at, outputs, lead in zip(rows, found, self._leads(found, target), strict=True):
+                    if outputs and lead > best[at]:
+                        results[at], best[at] = outputs, lead
+                if not (short := best[rows] <= self.lead).any():
+                    break
+                rows, batch = rows[short], batch.only(torch.from_numpy(short))
         return results
 
-    def write(self, words: Tensor, styles: Tensor, target: int, strength: float, beam: int) -> list[list[Ids]]:
-        """The outputs for each sentence of a batch, the best first."""
-        return self.search(words, self.start(words, styles, target, strength), beam)
+    def _spell(self, outputs: list[Ids], source: Words, source_ids: Ids) -> list[Words]:
+        decoded = (self.vocabulary.decode(output, source, source_ids) for output in outputs)
+        return [chinese.ungroup(words) for words in decoded if words and keeps_protected(source, words)]
 
-    def search(self, words: Tensor, state: State, beam: int) -> list[list[Ids]]:
-        """Decode, choosing among the common words and the row's own. That is quick, and makes up no rare word."""
-        network, length = self.network, words.shape[1]
-        common = min(COMMON_WORDS, len(self.vocabulary))
-        common_vectors, common_bias = network.vectors[:common], network.word_bias[:common].clone()
-        common_bias[1 : len(SPECIAL)] = -torch.inf  # A placeholder that the source lacks would stand for nothing.
-        own = words.to(network.device)
-        listed = (own < common) & (own >= len(SPECIAL)) | (own[:, :, None] == own[:, None]).tril(-1).any(2)
-        own_bias = network.word_bias[own].masked_fill(listed, -torch.inf)
-
-        def step(choices: Tensor, state: State) -> tuple[Tensor, State]:
-            own, own_vectors, own_bias = state[:3]
-            previous = choices.where(choices < common, own.gather(1, (choices[:, None] - common).clamp_min(0))[:, 0])
-            outputs, following = network.decode(network.vectors[previous[:, None]], state[3:])
-            logits = functional.linear(outputs[:, 0], common_vectors, common_bias)
-            return torch.cat([logits, (own_vectors * outputs).sum(2) + own_bias], 1), (*state[:3], *following)
-
-        found = beam_search(step, (own, network.vectors[own], own_bias, *state), beam, 2 * length + 4)
-        return [
-            [[choice if choice < common else row[choice - common] for choice in output] for output in outputs]
-            for row, outputs in zip(words.tolist(), found, strict=True)
-        ]
+    def _leads(self, found: list[list[Words]], target: int) -> np.ndarray:
+        scores = self.detector.log_odds([outputs[0] if outputs else [] for outputs in found])
+        return scores[:, target] - np.delete(scores, target, 1).max(1)
 
     def save(self, folder: Path) -> None:
         self.vocabulary.save(folder)

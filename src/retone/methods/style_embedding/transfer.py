@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from retone.methods.seq2seq.gru import GruNetwork
 from retone.methods.seq2seq.network import Labels
-from retone.methods.seq2seq.writer import Writer
+from retone.methods.seq2seq.writer import Batch, Writer
 from retone.methods.style_embedding.settings import Settings
 from retone.nn.decoding import State
 
@@ -25,7 +25,8 @@ class StyleEmbedding(Writer):
     network: Autoencoder
     network_class = Autoencoder
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        words, styles, _ = batch
         return self.network.start(self.network.encode(words), self.network.labels.toward(styles, target, strength))
 
 

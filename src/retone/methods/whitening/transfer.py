@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from torch import Tensor
 
 from retone.methods.seq2seq.stretch import StretchingWriter
-from retone.methods.seq2seq.writer import BATCH_WORDS
+from retone.methods.seq2seq.writer import BATCH_WORDS, Batch
 from retone.methods.whitening.algebra import Style, affine_map
 from retone.methods.whitening.network import Autoencoder
 from retone.nn.batching import Encoded
@@ -36,14 +36,18 @@ class Whitening(StretchingWriter):
         batches = (torch.from_numpy(encoded.take(batch)[0]) for batch in encoded.batches(BATCH_WORDS))
         return Style.of(self.network.encode(words)[0].cpu().numpy() for words in batches)
 
-    def start(self, words: Tensor, styles: Tensor, target: int, strength: float) -> State:
-        codes, memory = self.network.encode(words)
+    def encode(self, words: Tensor) -> State:
+        return self.network.encode(words)
+
+    def start(self, batch: Batch, target: int, strength: float) -> State:
+        styles, (codes, memory) = batch.styles, batch.encoded
+        codes = codes.clone()
         for style in set(styles.tolist()) - {target}:
             if (style, target) not in self._maps:
                 arrays = affine_map(self.styles[style], self.styles[target])
                 self._maps[style, target] = [torch.from_numpy(array).to(codes) for array in arrays]
             (matrix, offset), rows = self._maps[style, target], styles == style
-            codes[rows] = codes[rows].lerp((codes[rows] @ matrix).float() + offset, strength)
+            codes[rows] = codes[rows].lerp(codes[rows] @ matrix + offset, strength)
         return self.network.start(codes, memory)
 
     def add_style(self, sentences: Sequence[Words], folder: Path) -> None:

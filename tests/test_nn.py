@@ -1,12 +1,15 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retone.nn.batching import batches_by_length
+from retone.nn.batching import Encoded, batches_by_length
 from retone.nn.decoding import beam_search
+from retone.nn.loop import Plan, Task, fit
 from retone.nn.vocabulary import SPECIAL, UNKNOWN, Vocabulary
 from retone.nn.words import sampled_cross_entropy
+from retone.run import Run
 
 
 @given(st.lists(st.integers(1, 30), max_size=60), st.integers(1, 100), st.booleans())
@@ -47,3 +50,51 @@ def test_the_sampled_softmax_estimates_the_full_one():
     )
     full = torch.nn.functional.cross_entropy(states @ vectors.T + bias, targets, reduction="sum")
     assert abs(sampled_cross_entropy(states, targets, vectors, bias) / full - 1) < 0.01
+
+
+def test_greedy_decoding_gives_up_on_a_row_that_never_ends():
+    def step(words, state):
+        (left,) = state
+        return torch.stack([(left == 0).float(), torch.full_like(left, 0.5)], 1), (left - 1,)
+
+    assert beam_search(step, (torch.tensor([2.0, 9, 0, 5]),), 1, 5) == [[[1, 1]], [], [[]], [[1] * 5]]
+
+
+@given(st.lists(st.lists(st.lists(st.integers(0, 9), min_size=1, max_size=5), min_size=1), min_size=1, max_size=3))
+def test_encoded_batches_give_back_every_sentence_with_its_style(styles):
+    encoded = Encoded.of(styles)
+    taken = [zip(*(part.tolist() for part in encoded.take(batch)), strict=True) for batch in encoded.batches(8)]
+    expected = [(words, style) for style, sentences in enumerate(styles) for words in sentences]
+    assert sorted(pair for batch in taken for pair in batch) == sorted(expected)
+    assert encoded.counts(10).sum(1).tolist() == [sum(map(len, sentences)) for sentences in styles]
+
+
+class Scripted(Task):
+    """Four steps an epoch, and dev losses as they are given."""
+
+    def __init__(self, losses):
+        self.network, self.losses = torch.nn.Linear(1, 1), iter(losses)
+
+    def batches(self, rng):
+        return range(4)
+
+    def loss(self, batch):
+        return self.network.bias.sum()
+
+    def dev_loss(self):
+        return next(self.losses, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("limits", "minutes", "steps"),
+    [
+        ({"default_steps": 3}, None, 3),
+        ({"default_steps": 3}, 5, 20),
+        ({"default_steps": 3, "steps": 7}, 5, 7),
+        ({"default_steps": 3, "patience": 2}, None, 6),
+    ],
+)
+def test_what_ends_a_run(tmp_path, limits, minutes, steps):
+    run = Run(tmp_path, minutes=minutes)
+    fit(Scripted([9, 8, 8.5, 7, 6.99, 7.5, 1]), Plan("test", 5, 0.1, **limits), run)
+    assert run.steps == steps

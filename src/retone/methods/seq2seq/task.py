@@ -30,13 +30,12 @@ DEV_SENTENCES = 500  # For each style.
 class Rebuilding(Task):
     network: Network
     default_steps: int
-    batch_words = 2_800
     learning_rate = 3e-3
     decay = staticmethod(linear_decay)
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
         torch.manual_seed(seed)
-        self.data, self.settings = data, settings
+        self.data, self.settings, self.batch_words = data, settings, settings.batch_words
         self.grouped = [list(map(chinese.group, style)) for style in data.train.sentences]
         self.vocabulary = Vocabulary.learn((words for style in self.grouped for words in style), settings.vocabulary, 2)
         self.train = Encoded.of([list(map(self.vocabulary.encode, style)) for style in self.grouped])

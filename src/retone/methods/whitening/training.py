@@ -21,7 +21,7 @@ GAINS = np.geomspace(1, 5, 25).round(2).tolist()
 class Training(Rebuilding):
     network: Autoencoder
     settings: Settings
-    batch_words, default_steps = 1_400, 18_000
+    default_steps = 18_000
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
         super().__init__(data, settings, seed)

@@ -12,15 +12,16 @@ import retone
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
 
-TINY_GRU = {"width": 48, "word_width": 32, "style_width": 16, "epochs": 8}
+TINY_GRU = {"width": 48, "word_width": 32, "style_width": 16, "epochs": 6, "learning_rate": 0.01}
+TINY_TRANSFORMER = {"width": 32, "layers": 1, "learning_rate": 0.01}
 TINY = {
     "whitening": {"width": 48, "epochs": 14, "max_words": 12},
-    "deepstyle": {"width": 32, "layers": 1, "epochs": 5},
+    "deepstyle": TINY_TRANSFORMER | {"epochs": 4},
     "delete-only": TINY_GRU,
     "delete-retrieve": TINY_GRU,
-    "cross-align": TINY_GRU,
-    "style-embedding": TINY_GRU,
-    "adaptive-embedding": {"width": 32, "layers": 1, "epochs": 8},
+    "cross-align": TINY_GRU | {"epochs": 8, "adversary": 0.3},
+    "style-embedding": TINY_GRU | {"epochs": 7},
+    "adaptive-embedding": TINY_TRANSFORMER | {"epochs": 9, "marker_noise": 0.6},
 }
 
 

@@ -9,14 +9,14 @@ import pytest
 import toy
 
 import retone
-from retone.methods import NAMES
 from retone.nn import loop
 
 QUICK = {"method": "whitening", "settings": {"width": 16, "epochs": 1}}
 CORPUS = toy.english(100)
+STAGED = ["edit", "whitening", "deepstyle"]  # They have stages before the training loop. The others only have the loop.
 
 
-@pytest.mark.parametrize("method", NAMES)
+@pytest.mark.parametrize("method", STAGED)
 def test_an_interrupted_run_resumes_to_the_very_model_of_an_unbroken_one(method, trained, tiny, tmp_path, monkeypatch):
     expected = trained(method).config.checksums
     arguments = {"corpus": toy.english(), "out": tmp_path / "m", "method": method, "settings": tiny[method]}
@@ -62,7 +62,7 @@ def test_the_seed_decides_the_model(tmp_path):
     assert models[0].config.checksums == models[1].config.checksums != models[2].config.checksums
 
 
-@pytest.mark.parametrize("method", NAMES)
+@pytest.mark.parametrize("method", STAGED)
 def test_a_time_budget_ends_a_run_that_would_not_end(method, tiny, tmp_path):
     model = retone.train(CORPUS, tmp_path / "m", method=method, settings=tiny[method] | {"epochs": 1e9}, minutes=0.03)
     assert model.explain("the food was bad .", to="positive").status in ("rewritten", "failed")

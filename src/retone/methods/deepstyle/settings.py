@@ -15,6 +15,7 @@ class Settings(settings.Settings):
     layers: int = Field(4, ge=1, le=24)
     width: int = Field(300, ge=8, le=2048, multiple_of=4)
     epochs: float = Field(20, gt=0)
+    learning_rate: float = Field(2e-3, gt=0, le=0.1)
     gain: float | None = Field(None, gt=0, le=10)  # How much to hide. By default each sentence gets its own.
 
     def word_limit(self, language: str) -> int:

@@ -25,7 +25,7 @@ DOUBT = 10  # A word seen this often is believed to lean half as far as it seems
 class Training(Rebuilding):
     network: Generator
     settings: Settings
-    default_steps, learning_rate = 4_000, 2e-3
+    default_steps = 4_000
     decay = staticmethod(exponential_decay)
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:

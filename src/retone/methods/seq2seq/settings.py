@@ -8,6 +8,7 @@ class Settings(base.Settings):
     epochs: float = Field(50, gt=0)
     steps: int | None = Field(None, ge=1)
     batch_words: int = Field(2_800, ge=1)
+    learning_rate: float = Field(3e-3, gt=0, le=0.1)
     patience: int | None = Field(None, ge=1)
     word_noise: float = Field(0.0, ge=0, lt=1)
     marker_noise: float = Field(0.0, ge=0, lt=1)

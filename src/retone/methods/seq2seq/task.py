@@ -30,7 +30,6 @@ DEV_SENTENCES = 500  # For each style.
 class Rebuilding(Task):
     network: Network
     default_steps: int
-    learning_rate = 3e-3
     decay = staticmethod(linear_decay)
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
@@ -105,7 +104,7 @@ class Rebuilding(Task):
             "steps": settings.steps,
             "patience": settings.patience,
         }
-        fit(self, Plan(STAGE, settings.epochs, self.learning_rate, 0.9, decay=self.decay, **limits), run)
+        fit(self, Plan(STAGE, settings.epochs, settings.learning_rate, 0.9, decay=self.decay, **limits), run)
         writer = self.finish(run)
         writer.save(folder)
         exact = [

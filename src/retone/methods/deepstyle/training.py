@@ -15,10 +15,10 @@ from retone.methods.deepstyle.settings import Settings
 from retone.methods.deepstyle.transfer import DeepStyle, hide_markers
 from retone.methods.seq2seq.task import Rebuilding
 from retone.nn.loop import exponential_decay
-from retone.nn.vocabulary import SPECIAL
 from retone.run import Run
+from retone.text.tokens import is_lexical
 
-GAINS = (0.4, 3.0)  # Each sentence is hidden with a gain from this range.
+GAINS = (0.4, 3.0)  # Each sentence is hidden with a gain from this range, the low ones more often.
 DOUBT = 10  # A word seen this often is believed to lean half as far as it seems to.
 
 
@@ -56,7 +56,7 @@ class Training(Rebuilding):
         seen = self.counts.sum(0)
         nearness = nearness - np.average(nearness, 1, seen)[:, None]
         leans = (nearness - nearness.mean(0)) * seen / (seen + DOUBT)
-        leans[:, : len(SPECIAL)] = 0
+        leans *= list(map(is_lexical, self.vocabulary.words))  # Marks and placeholders are never hidden.
         return torch.from_numpy(leans / max(np.average(leans**2, 1, seen).mean() ** 0.5, 1e-9))
 
     @cached_property
@@ -64,7 +64,7 @@ class Training(Rebuilding):
         return self.network.leans.cpu()
 
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor:
-        gains = torch.empty(len(words), 1).uniform_(*GAINS)
+        gains = torch.empty(len(words), 1).uniform_(*np.log(GAINS)).exp()
         shown = hide_markers(words, self.leans[styles[:, None], words], gains).minimum(self.noisy(words))
         return self.network.rebuilding_loss(words, self.network.start(shown, self.network.labels(styles)))
 

@@ -52,6 +52,7 @@ def test_retrieval_goes_by_rare_content_words_and_the_language_model_by_word_ord
     assert library.nearest(queries, np.isin(queries, [9, 5]), 1).tolist() == [[1], [2]]
     seen, shuffled = library.fluency([[4, 5, 9], [9, 5, 4]])
     assert seen > shuffled
+    assert not len(library.fluency([]))
 
 
 def test_the_transformer_decoder_gives_the_same_word_by_word_as_all_at_once():

@@ -11,6 +11,8 @@ import retone
 from retone.methods import NAMES
 from retone.methods.base import Candidate
 from retone.text.edits import apply_edits
+from retone.text.sentences import sentences
+from retone.text.tokens import tokenize
 
 ANY = {"source_style": "negative", "min_confidence": 0}
 SPANS = ["https://a.org/x?y=1", "a.b@c.org", "@bob", "42", "{name}", "`x = y`", "Zbigniew", "😀"]
@@ -80,9 +82,9 @@ def test_a_rewrite_that_lost_a_span_is_not_used(model, monkeypatch):
 
 
 def test_a_very_long_sentence_is_rewritten_to_its_end(model):
-    text = model.rewrite(
-        "the food was bad and the soup was cold , " * 100 + "the bar was dirty .", to="positive", **ANY
-    )
+    source = "the food was bad and the soup was cold ! " * 100 + "the bar was dirty and the room was awful ."
+    assert len(sentences(source, tokenize(source))) == 1
+    text = model.rewrite(source, to="positive", **ANY)
     assert text.count("the ") >= 190
     assert text.count("bad") < 20 and "dirty" not in text
 

@@ -76,7 +76,9 @@ class Search:
 class Method(Protocol):
     """A trained method, ready to rewrite."""
 
-    min_confidence: float  # The default for --min-confidence.
+    @property
+    def min_confidence(self) -> float:
+        """The default for --min-confidence."""
 
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""

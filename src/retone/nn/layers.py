@@ -11,7 +11,7 @@ MAX_POSITIONS = 256
 
 
 def recurrent(kind: type[nn.RNNBase], inputs: int, width: int, **options: Any) -> nn.RNNBase:
-    cell = kind(inputs, width, batch_first=True, **options)  # type: ignore[call-overload, misc]
+    cell = kind(inputs, width, batch_first=True, **options)  # type: ignore[arg-type]
     if kind is not nn.RNN:
         # The second gate is the LSTM's forget gate and the GRU's update gate: start by remembering.
         cell.get_parameter("bias_ih_l0").data.split(width)[1].fill_(1)

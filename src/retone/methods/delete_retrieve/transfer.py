@@ -58,8 +58,9 @@ class DeleteRetrieve(Deleting):
         results = []
         for at in range(0, len(found), each):
             outputs = list({tuple(output): output for row in found[at : at + each] for output in row}.values())
-            order = np.argsort(-self.library(target).fluency(outputs), kind="stable") if outputs else []
-            results.append([outputs[rank] for rank in order])
+            results.append(
+                [outputs[rank] for rank in np.argsort(-self.library(target).fluency(outputs), kind="stable")]
+            )
         return results
 
     def save(self, folder: Path) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-HEAVY = ["torch", "transformers", "gensim", "sklearn", "scipy", "polars", "onnx"]
+HEAVY = ["torch", "transformers", "gensim", "sklearn", "scipy", "pyarrow", "matplotlib", "onnx"]
 # Setting a module to None makes importing it fail.
 WITHOUT_HEAVY = f"import sys; sys.modules.update(dict.fromkeys({HEAVY})); import retone.cli; retone.cli.main()"
 

@@ -10,6 +10,7 @@ from retone.cli.corpus import corpus
 from retone.cli.evaluate import evaluate
 from retone.cli.models import add_style, inspect, train
 from retone.cli.rewrite import rewrite
+from retone.cli.serve import serve
 from retone.console import note
 from retone.errors import RetoneError
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (rewrite, train, evaluate, benchmark, inspect, add_style):
+for command in (rewrite, train, evaluate, benchmark, inspect, add_style, serve):
     app.command()(command)
 app.add_typer(corpus, name="corpus")
 

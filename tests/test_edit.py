@@ -9,13 +9,16 @@ from hypothesis import strategies as st
 
 import retone
 from retone.methods.base import Examples, Search, Sentence
-from retone.methods.edit import training
+from retone.methods.edit import cores, training
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.export import export
 from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
+from retone.methods.edit.graphs import OnnxGraphs
+from retone.methods.edit.meaning import Meaning
+from retone.methods.edit.negation import negations
 from retone.methods.edit.parallel import real_pairs
+from retone.methods.edit.sampling import favour_short_texts
 from retone.methods.edit.script import DELETE, KEEP, WRITE, affinities, follow, to_script
-from retone.methods.edit.transfer import OnnxGraphs
 from retone.methods.edit.usage import Usage
 from retone.text.tokens import tokenize
 
@@ -80,8 +83,52 @@ def test_the_critic_sees_half_a_flip_but_not_a_negated_word():
     assert half > 0.25 > max(whole, negated)
 
 
+def test_a_negation_comes_and_goes_with_the_verb_in_its_tense():
+    table = negations({"not", "clean", "cleaned", "cleans", "go", "goes", "soup", "不"})
+    assert ("cleaned",) in table["did", "n't", "clean"]
+    assert ("does", "n't", "clean") in table["cleans",]
+    assert ("did", "n't", "go") in table["went",]
+    assert ("soup",) not in table
+    assert ("非", "常") in table["一", "点", "都", "不"]
+
+
+def test_a_swap_costs_less_content_than_dropping_or_adding_a_topic():
+    styles = [[tokenize(text).words for text in style] for style in toy.english().values()]
+    meaning = Meaning(
+        Usage.learn(styles, 0, math.inf), lambda words: torch.tensor([[w in toy.THINGS, 1.0] for w in words])
+    )
+    source = ["the", "soup", "was", "cold"]
+    assert meaning.changed(source, source) == 0
+    assert meaning.changed(source, ["the", "soup", "was", "warm"]) < meaning.changed(source, ["the", "was", "warm"])
+
+
+def test_the_ear_hears_broken_grammar_and_a_clause_left_in_the_old_style(trained):
+    texts = ["the soup was good .", "soup the good was .", "the soup was good . the room is very dirty !"]
+    editor = trained("edit").method
+    sentences = [text.split() for text in texts]
+    heard, counted = editor.review(sentences, np.zeros(3, int), 1), editor.critic.review(sentences, 0, 1)
+    assert heard.fit[0] > heard.fit[1] + 5
+    assert heard.residue[0] == counted.residue[0] and heard.residue[2] > counted.residue[2]
+
+
+def test_long_texts_are_thinned_only_when_the_corpus_can_spare_them(monkeypatch):
+    examples = Examples([[["short"] * 5] * 100 + [["long"] * 5] * 100], [[5] * 100 + [500] * 100])
+    assert favour_short_texts(examples, 32).sentences == examples.sentences
+    monkeypatch.setattr("retone.methods.edit.sampling.ENOUGH_WORDS", 400)
+    (kept,) = favour_short_texts(examples, 32).sentences
+    assert 100 <= len(kept) < 110 and kept[:100] == examples.sentences[0][:100]
+
+
+@given(st.lists(st.integers(1, 40), max_size=60))
+def test_batches_on_several_cores_come_back_in_order(lengths):
+    sentences = [Sentence(["a"] * length, at) for at, length in enumerate(lengths)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cores, "CORES", 3)
+        assert cores.in_batches(lambda batch: [s.style for s in batch], sentences) == list(range(len(lengths)))
+
+
 def test_long_paired_lines_are_cut_where_their_sentences_end():
-    examples = Examples([], [["It is bad. Go away!"], ["It is not good. Please leave!"]])
+    examples = Examples([], [], [["It is bad. Go away!"], ["It is not good. Please leave!"]])
     pairs = [(" ".join(pair.source), " ".join(pair.rewrite)) for pair in real_pairs(examples, 5) if pair.target == 1]
     assert pairs == [("it is bad .", "it is not good ."), ("go away !", "please leave !")]
 

@@ -50,8 +50,9 @@ class Model(Rewriter):
         scores = self.detector.log_odds([piece.tokens.words for piece in pieces])
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
-        styles = detected = self._detect(pieces, scores, target)
-        if options.source_style is not None:
+        if options.source_style is None:
+            styles = self._detect(pieces, scores, target)
+        else:
             source = self.style_index(options.source_style)
             styles = [None if source == target else source] * len(pieces)
         needed = [(piece, style) for piece, style in zip(pieces, styles, strict=True) if style is not None]
@@ -64,13 +65,16 @@ class Model(Rewriter):
         floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
         for (piece, _), candidates in zip(needed, results, strict=True):
             self._choose(piece, candidates, floor, search.alternatives)
-        for piece, style in zip(pieces, detected, strict=True):
-            # A long sentence may well have clauses with no style to change.
-            if piece.status == "failed" and style is None and any(part.rewrites for part in piece.clauses):
-                piece.status = "already"
+        # A long sentence may well have clauses with no style to change.
+        left = [at for at, p in enumerate(pieces) if p.status == "failed" and any(part.rewrites for part in p.clauses)]
+        for at, style in zip(left, self._detect([pieces[at] for at in left], scores[left], target), strict=True):
+            if style is None:
+                pieces[at].status = "already"
 
     def _detect(self, pieces: list[Piece], scores: np.ndarray, target: int) -> list[int | None]:
         """Each piece's style, or None where it is in the target style or in none."""
+        if not pieces:
+            return []
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
         sentences = [
             Sentence(p.tokens.words, style) for p, style in zip(pieces, rivals.argmax(1).tolist(), strict=True)

@@ -15,7 +15,6 @@ from retone.text.tokens import Tokens, Words, is_lexical, tokenize
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
 MAX_LINE = 1_000_000  # In characters.
-CLAUSE = 16  # Words. A sentence that must be cut is cut small, since short clauses are rewritten more surely.
 WINDOW = 200_000  # Characters rewritten together: enough to fill batches, few enough to keep memory flat.
 # A text takes the first of these that any of its pieces has, so that nothing unchecked passes as done.
 _PRECEDENCE: tuple[Status, ...] = ("failed", "unsupported", "rewritten", "already")
@@ -77,6 +76,8 @@ class Rewriter(ABC):
         which makes each result a list.
         """
         parsed = Options.parse(to=to, **options)
+        if hasattr(texts, "columns") or hasattr(texts, "column_names"):
+            raise RetoneError("This is a table. Pass one of its columns, or use retone.files.rewrite_frame.")
         one = isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
         found = self.stream([texts] if one else texts, parsed)
         results = [alternatives if parsed.alternatives else alternatives[0] for alternatives in found]
@@ -130,9 +131,8 @@ class Rewriter(ABC):
                 if (model := self.model_for(sentence.words)) is None:
                     pieces.append(Piece(conventions, offset, sentence, status="unsupported", confidence=0.0))
                     continue
-                limit = model.word_limit if len(sentence.words) <= model.word_limit else min(model.word_limit, CLAUSE)
-                wordy = (part for part in clauses(sentence, limit) if any(map(is_lexical, part.words)))
-                parts = [Piece(conventions, offset, part) for part in wordy]
+                cut = clauses(sentence, model.word_limit)
+                parts = [Piece(conventions, offset, part) for part in cut if any(map(is_lexical, part.words))]
                 for part in parts if len(parts) > 1 else ():
                     part.clauses = parts
                 pieces += parts

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from retone.errors import RetoneError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 opens as it is: its `edit` models only lack a language model.
 CONFIG = "config.json"
 CARD = "README.md"
 

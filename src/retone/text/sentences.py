@@ -11,6 +11,7 @@ from retone.text.tokens import Tokens, Words, is_lexical
 
 _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
+CLAUSE = 16  # Words. A sentence that must be cut is cut small, since short clauses are rewritten more surely.
 STOPS = frozenset({".", "!", "?", "..."})
 CLAUSE_MARKS = STOPS | {",", ";", ":", "—", "-", "~"}
 
@@ -57,7 +58,7 @@ def clauses(sentence: Tokens, limit: int) -> list[Tokens]:
     if len(sentence.words) <= limit:
         return [sentence]
     spaced = [False, *(start > end for (_, end), (start, _) in pairwise(sentence.spans))]
-    return [sentence.slice(start, end) for start, end in clause_ranges(sentence.words, limit, spaced)]
+    return [sentence.slice(start, end) for start, end in clause_ranges(sentence.words, min(limit, CLAUSE), spaced)]
 
 
 def pieces(line: str, tokens: Tokens, limit: int) -> list[Words]:
@@ -65,9 +66,9 @@ def pieces(line: str, tokens: Tokens, limit: int) -> list[Words]:
     return [clause.words for sentence in sentences(line, tokens) for clause in clauses(sentence, limit)]
 
 
-def at_every_pause(words: Words, whole: int) -> list[Words]:
+def at_every_pause(words: Words, whole: int = 0) -> list[Words]:
     """A sentence of more than `whole` words, cut after each mark that has a few words on both sides."""
-    if len(words) <= whole:
+    if len(words) <= whole or CLAUSE_MARKS.isdisjoint(words[3:-3]):
         return [words]
     parts: list[Words] = [[]]
     for at, word in enumerate(words):

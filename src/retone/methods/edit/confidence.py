@@ -8,21 +8,19 @@ import numpy as np
 from retone.methods.edit.critic import Opinion
 
 
-def soundness(
-    likelihood: np.ndarray, actions: np.ndarray, opinion: Opinion, fit: np.ndarray, marker: np.ndarray
+def log_odds(
+    likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fit: np.ndarray, after: Opinion
 ) -> np.ndarray:
-    """Log-odds for how well each edit was made. `marker` is the source's strongest, the surest thing to edit."""
+    """From the student's log-probability, the source's length and how clearly it has its style, and the gain in fit."""
     return (
-        0.47 * likelihood / np.sqrt(actions + 1)
-        + 0.34 * opinion.margin.clip(max=6)
-        + 0.08 * fit.clip(-12, 2)
-        + 1.2 * marker.clip(max=1)
+        2.1
+        + 0.3 * likelihood.clip(-15)
+        - 1.5 * np.log(length)
+        + 0.19 * clarity.clip(-2, 6)
+        + 0.2 * fit.clip(-12, 2)
+        + 0.24 * after.margin.clip(max=6)
+        - 1.25 * after.residue.clip(max=1)
     )
-
-
-def log_odds(sound: np.ndarray, actions: np.ndarray, length: np.ndarray) -> np.ndarray:
-    """Each further word, read or changed, is another chance to go wrong."""
-    return 3.0 + sound - 2.1 * np.log(actions + 1) - 0.9 * np.log(length)
 
 
 def cleanness(opinion: Opinion) -> np.ndarray:
@@ -32,7 +30,7 @@ def cleanness(opinion: Opinion) -> np.ndarray:
 
 def warrant(marker: np.ndarray) -> np.ndarray:
     """Another ceiling: a faint marker is mostly a topic, and "I called" must not become "I loved"."""
-    return np.interp(marker, [0.32, 0.42], [0.25, 1.0])
+    return np.interp(marker, [0.36, 0.48], [0.25, 1.0])
 
 
 def chance(odds: np.ndarray) -> np.ndarray:

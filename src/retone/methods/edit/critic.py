@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from retone.text import chinese
 from retone.text.ngrams import NgramCounts, Ngrams
 from retone.text.tokens import Words
 
@@ -18,6 +20,7 @@ NOWHERE = "<?>"  # A word that is in no n-gram, to show a phrase out of any cont
 WEAK = 0.2  # Evidence below this is topic or chance, not style.
 ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
+ECHO = 8.0  # What "rude and rude" costs in fit.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
 
 
@@ -107,3 +110,15 @@ class Critic:
         arrays = load_file(folder / FILE)
         own = [arrays.pop(name) for name in ("weights", "marks", "units")]
         return cls(NgramCounts(**arrays), *own)
+
+
+def echo_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray:
+    """What each rewrite loses in fit for newly saying a word twice, close together. Language models like that."""
+    return ECHO * np.array([_echoes(new) > _echoes(old) for old, new in zip(sources, rewrites, strict=True)])
+
+
+def _echoes(words: Words) -> int:
+    if len(set(words)) == len(words):
+        return 0
+    units = list(pairwise(words)) if chinese.is_han(words[0]) else words  # Two Chinese characters make a word.
+    return sum(unit in units[at + 1 : at + 4] for at, unit in enumerate(units))

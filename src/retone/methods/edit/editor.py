@@ -2,53 +2,37 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
-from retone.methods.edit.confidence import chance, cleanness, log_odds, soundness, warrant
-from retone.methods.edit.critic import Critic
+from retone.methods.edit.confidence import chance, cleanness, log_odds, warrant
+from retone.methods.edit.cores import in_batches
+from retone.methods.edit.critic import Critic, Opinion, echo_cost
+from retone.methods.edit.ear import Ear
 from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
+from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.pieces import Pieces
-from retone.methods.edit.script import DELETE, WRITE, follow
-from retone.methods.edit.search import Effort, Found, Graphs, search
+from retone.methods.edit.reading import read
+from retone.methods.edit.script import follow
+from retone.methods.edit.search import Effort, Found, search
+from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
-from retone.nn.batching import batches_by_length, pad
 from retone.text import chinese
-from retone.text.tokens import PROTECTED, Words, is_symbol
+from retone.text.tokens import Words
 
-BEAM, REACH = 3, 5.0
-# A sentence whose best proposal falls short of the style gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 8.0, 2.0
-SHORT_MARGIN, SHORT_RESIDUE = 1.5, 0.25
-READ_WORDS, SEARCH_WORDS = 600, 6_000  # Batch sizes: the encoder likes its cache, the search few calls.
-ENOUGH_MARGIN, RESIDUE = 2.5, 4.0
+REACH = 5.0
+# A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
+SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 8.0, 1.5
+SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
+ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
 WATCHED_MARKER = 0.15
-ECHO = 4.0  # What "rude and rude" costs in fit.
-
-
-@dataclass(frozen=True)
-class Taste:
-    """How proposals are ranked at strength 1: what is added to the student's log-probability."""
-
-    edit: float = -0.5  # For each edit.
-    delete: float = 0.0  # For each word deleted.
-    write: float = 0.0  # For each word written.
-    style: float = 3.0  # The weight of the critic's view of the style.
-    fit: float = 0.5  # And of its view of the fluency.
-    ease: float = 0.0  # Added to the log-odds of the confidence.
-    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.
-
-    def at(self, strength: float) -> "Taste":
-        return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
-
-    def worth(self, urge: float = 0.0) -> np.ndarray:
-        return np.array([1, self.delete, self.write, self.edit + urge])
+DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
+HAN_WORDS = 0.6  # In a Chinese character.
 
 
 class Proposal(NamedTuple):
@@ -57,9 +41,12 @@ class Proposal(NamedTuple):
     confidence: float  # The chance of `odds`, times `ceiling`.
     odds: float
     ceiling: float
-    soundness: float
     margin: float
     residue: float
+    fit: float
+
+    def falls_short(self) -> bool:
+        return self.margin < SHORT_MARGIN or self.residue > SHORT_RESIDUE or self.fit < SHORT_FIT
 
 
 @dataclass
@@ -68,6 +55,7 @@ class Editor:
     pieces: Pieces
     words: list[str]  # What the student can write.
     critic: Critic
+    ear: Ear | None  # Models of format version 1 have none.
     tastes: dict[int, Taste]  # For each target that it learnt.
     watches: dict[int, Watch] = field(default_factory=dict)
     commonest: dict[str, list[str]] = field(default_factory=dict)
@@ -76,102 +64,102 @@ class Editor:
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]
-        sentences = [sentence._replace(words=split_negations(sentence.words)) for sentence in sentences]
         wanted = 2 * search.alternatives - 1  # Some may not be fit to use.
-        return [
-            [Candidate(join_negations(follow_lost_negation(source, p.words)), p.confidence) for p in found[:wanted]]
-            for (source, *_), found in zip(sentences, self.propose(sentences, target, search), strict=True)
-        ]
+
+        def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
+            batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
+            found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
+            tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
+            return [
+                [
+                    Candidate(
+                        join_negations(follow_lost_negation(sentence.words, p.words)),
+                        p.confidence * (DOUBT if next(tempted) else 1),
+                    )
+                    for p in proposals
+                ]
+                for sentence, proposals in zip(batch, found, strict=True)
+            ]
+
+        return in_batches(rewrite, sentences)
 
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
-        words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
-        opinion = self.critic.review(words, styles, target)
-        if watch := self.watches.get(target):
-            marked = (opinion.strongest() > WATCHED_MARKER) | (watch.suspects(words) > 0)
-            return marked | (opinion.margin < 0) | (leads >= MARGIN)
-        return (leads >= SURE) | ((leads >= MARGIN) & (opinion.strongest() >= self.tastes[target].least_marker))
+        def needed(batch: list[Sentence]) -> np.ndarray:
+            words, styles = [split_negations(s.words) for s in batch], np.array([s.style for s in batch])
+            opinion = self.critic.review(words, styles, target)
+            marked = (opinion.strongest() > WATCHED_MARKER) | (opinion.margin < 0)
+            return marked | (self.watches[target].suspects(words) > 0) | self._tempted(words, target)
+
+        if target in self.watches:
+            return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
+        doubtful = np.flatnonzero((leads >= MARGIN) & (leads < SURE))
+        marked = leads >= SURE
+        if len(doubtful):
+            words = [split_negations(sentences[at].words) for at in doubtful]
+            opinion = self.critic.review(words, np.array([sentences[at].style for at in doubtful]), target)
+            marked[doubtful] = opinion.strongest() >= self.tastes[target].least_marker
+        return marked
 
     def describe(self) -> dict[str, list[str]]:
         return {f"Commonest edits, {direction}": edits for direction, edits in self.commonest.items()}
 
-    def propose(self, sentences: Sequence[Sentence], target: int, options: Search) -> list[list[Proposal]]:
-        """Each sentence's distinct proposals, the best first."""
-        results: list[list[Proposal]] = [[] for _ in sentences]
-        for batch in batches_by_length([len(sentence.words) for sentence in sentences], SEARCH_WORDS):
-            group = [sentences[at] for at in batch]
-            for at, proposals in zip(batch, self._propose(group, target, options), strict=True):
-                results[at] = proposals
-        return results
-
-    def _propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
+    def propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
+        """The distinct proposals for each sentence of a batch, the best first."""
         taste = self.tastes[target].at(options.strength)
-        places = self._read(sentences, target)
-        deletable = pad([_deletable(sentence) for sentence in sentences]).astype(bool)
-        lengths = np.array([len(sentence.words) for sentence in sentences])
+        reading = read(self.graphs, self.pieces, sentences, target)
+        before = self.review([s.words for s in sentences], np.array([s.style for s in sentences]), target, True)
         results: list[list[Proposal]] = [[] for _ in sentences]
 
         def attempt(rows: list[int], beam: int, reach: float, urge: float) -> None:
             if options.alternatives > 1:
                 beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
-            effort = Effort(beam, reach, taste.worth(urge))
-            found = search(self.graphs, places[rows], deletable[rows], lengths[rows], effort)
-            proposals = self._judge([sentences[row] for row in rows], found, target, taste)
-            for item, proposal in zip(found, proposals, strict=True):
-                results[rows[item.row]].append(proposal)
+            found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)))
+            for item, proposal in zip(found, self._judge(sentences, before, found, target, taste), strict=True):
+                results[item.row].append(proposal)
             for row in rows:
                 results[row] = _distinct(results[row])
 
-        attempt(list(range(len(sentences))), options.beam or BEAM, REACH, 0.0)
-        short = [
-            row for row, (best, *_) in enumerate(results) if best.margin < SHORT_MARGIN or best.residue > SHORT_RESIDUE
-        ]
+        attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0)
+        short = [row for row, (best, *_) in enumerate(results) if best.falls_short()]
         if short and options.beam != 1:
             attempt(short, max(options.beam or 0, SECOND_BEAM), SECOND_REACH, SECOND_URGE * taste.style**0.5)
         return results
 
-    def _read(self, sentences: list[Sentence], target: int) -> np.ndarray:
-        pieces, firsts = self.pieces.encode([sentence.words for sentence in sentences])
-        lengths = (pieces >= 0).sum(1)
-        batches = batches_by_length(lengths, READ_WORDS)
-        inputs = ((pieces[rows, : lengths[rows[0]]], firsts[rows], np.full(len(rows), target)) for rows in batches)
-        return np.concatenate([self.graphs("read", *arrays)[0] for arrays in inputs])[np.concatenate(batches).argsort()]
+    def written(self, source: Words, found: Found) -> Words:
+        return fix_articles(source, follow(found.script, source, self.words))
 
-    def _judge(self, sentences: list[Sentence], found: list[Found], target: int, taste: Taste) -> list[Proposal]:
+    def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
+        opinion = self.critic.review(sentences, styles, target, fit_to_source)
+        return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
+
+    def _tempted(self, sentences: list[Words], target: int) -> np.ndarray:
+        """Which sentences the student would edit, if it has learnt to leave the target style alone."""
+        tempted = np.zeros(len(sentences), bool)
+        if (watch := self.watches.get(target)) and watch.urge is not None:
+            reading = read(self.graphs, self.pieces, [Sentence(words, target) for words in sentences], target)
+            effort = Effort(1, 0.0, np.array([1, 0, 0, watch.urge]))
+            for found in search(self.graphs, reading, np.arange(len(sentences)), effort):
+                tempted[found.row] = found.tally[-1] > 0
+        return tempted
+
+    def _judge(
+        self, sentences: list[Sentence], before: Opinion, found: list[Found], target: int, taste: Taste
+    ) -> list[Proposal]:
         sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
-        rows, scripts, tallies = map(list, zip(*found, strict=True))
-        rewrites = [
-            fix_articles(sources[row], follow(script, sources[row], self.words))
-            for row, script in zip(rows, scripts, strict=True)
-        ]
-        before = self.critic.review(sources, styles, target, fit_to_source=True)
-        after = self.critic.review(rewrites, styles[rows], target)
+        rows, tally = [item.row for item in found], np.array([item.tally for item in found])
+        rewrites = [self.written(sources[item.row], item) for item in found]
+        after = self.review(rewrites, styles[rows], target)
         if watch := self.watches.get(target):
             after.residue += watch.suspects(rewrites)
-        echoes = np.array(list(map(_echoes, rewrites))) - np.array(list(map(_echoes, sources)))[rows]
-        tally, fit = np.array(tallies), after.fit - before.fit[rows] - ECHO * echoes.clip(0)
+        fit = after.fit - before.fit[rows] - echo_cost([sources[row] for row in rows], rewrites)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
 
-        per_word = np.array([0.6 if any(map(chinese.is_han, words)) else 1 for words in sources])[rows]
-        actions = (tally[:, DELETE] + tally[:, WRITE]) * per_word
-        lengths = np.array(list(map(len, sources)))[rows] * per_word
-        marker = before.strongest()[rows]
-        sound = soundness(tally[:, 0], actions, after, fit, marker)
-        odds = log_odds(sound, actions, lengths) + taste.ease
-        ceiling = cleanness(after) * (warrant(marker) if taste.least_marker else 1)
-        columns = scores, chance(odds) * ceiling, odds, ceiling, sound, after.margin, after.residue
+        lengths = np.array([len(words) * (HAN_WORDS if chinese.is_han(max(words)) else 1) for words in sources])
+        odds = log_odds(tally[:, 0], lengths[rows], -before.margin[rows], fit, after) + taste.ease
+        ceiling = cleanness(after) * (warrant(before.strongest()[rows]) if taste.least_marker else 1)
+        columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))
-
-
-def _deletable(sentence: Sentence) -> list[bool]:
-    fixed = PROTECTED | sentence.names
-    return [not (word in fixed or is_symbol(word)) for word in sentence.words] + [False]
-
-
-def _echoes(words: Words) -> int:
-    """How often a word comes again. In Chinese, two characters make a word."""
-    units = list(pairwise(words)) if words and chinese.is_han(words[0]) else words
-    return len(units) - len(set(units))
 
 
 def _distinct(proposals: list[Proposal]) -> list[Proposal]:

@@ -66,8 +66,12 @@ def embed_phrases(model: nn.Module, pieces: Pieces, phrases: list[Words]) -> Ten
 
 
 @torch.no_grad()
-def embed_words(model: nn.Module, pieces: Pieces, words: list[str]) -> Tensor:
-    """[words, width]: unit vectors from the input embeddings alone."""
+def embed_words(model: nn.Module, pieces: Pieces, words: list[str], width: int | None = None) -> Tensor:
+    """[words, width]: unit vectors from the input embeddings alone, narrowed to their main directions if asked."""
     table = model.get_input_embeddings().weight.cpu()  # type: ignore[operator]
     vectors = torch.stack([table[pieces.of_word(word)].mean(0) for word in words])
-    return functional.normalize(vectors - vectors.mean(0))
+    vectors = functional.normalize(vectors - vectors.mean(0))
+    if width is None:
+        return vectors
+    narrowed = vectors @ torch.linalg.eigh(vectors.T @ vectors)[1][:, -width:]
+    return functional.pad(functional.normalize(narrowed), (0, width - narrowed.shape[1]))

@@ -3,25 +3,26 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, permutations
+from itertools import chain, compress, count, groupby, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from retone.console import progress
-from retone.methods.edit.critic import WHOLE, Critic
-from retone.methods.edit.teacher import Lesson
+from retone.methods.edit.cores import side_by_side
+from retone.methods.edit.critic import WEAK, Critic
+from retone.methods.edit.jury import Jury, Lesson
 from retone.text.edits import changes
 from retone.text.sentences import CLAUSE_MARKS, at_every_pause
 from retone.text.tokens import Words, plain
 
 CHUNK = 1_000
-KEPT = 0.7  # The better share of made pairs, which is learnt backwards.
-TRUSTED = 0.25  # The better share of those, which is also learnt forwards.
-PLENTY = 0.008  # The share of lessons beyond which one marker is common.
+PASSES = 4  # Over a small corpus. Chance gives a sentence another rewrite each time.
+KEPT = 0.8  # The better share of rewritten clauses.
+PLENTY = 0.012  # The share of sentences beyond which one marker is common.
 JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
 
-Rewriter = Callable[[list[Words], int, int], list[Lesson | None]]  # (sentences, source, target)
+Rewriter = Callable[[list[Words], int, int, np.random.Generator], list[Lesson | None]]  # From a style to a style.
 
 
 class Pair(NamedTuple):
@@ -31,64 +32,73 @@ class Pair(NamedTuple):
     target: int
 
 
-def made_pairs(
+def made_lessons(
     title: str,
     styles: Sequence[Sequence[Words]],
     rewriter: Rewriter,
-    critic: Critic,
+    jury: Jury,
     words: int,
     seconds: float,
-    rng: np.random.Generator,
+    seed: Sequence[int],
 ) -> list[Pair]:
-    """Rewrite about so many words of the corpus, or as many as time allows, and keep the better results.
-
-    Most are turned round, so that what the student learns to write is real text.
-    """
+    """Rewrite about so many words of the corpus, or as many as time allows. The best results come first."""
     directions = list(permutations(range(len(styles)), 2))
-    queues = {direction: rng.permutation(len(styles[direction[0]])) for direction in directions}
-    lessons: dict[tuple[int, int], list[Lesson]] = {direction: [] for direction in directions}
-    words = min(words, sum(sum(map(len, styles[source])) for source, _ in directions))
-    started, read, chunk = time.monotonic(), 0, max(100, 2 * CHUNK // len(directions))
+    words = min(words, PASSES * sum(sum(map(len, styles[source])) for source, _ in directions))
+    chunk = max(200, 2 * CHUNK // len(directions))
+    orders = [np.random.default_rng([*seed, at]).permutation(len(style)) for at, style in enumerate(styles)]
+
+    def work(job: tuple[int, int, int]) -> tuple[int, list[tuple[float, Pair]]]:
+        source, target, turn = job
+        rng, order = np.random.default_rng([*seed, *job]), orders[source]
+        batch = [
+            styles[source][at] for at in order.take(range(turn * chunk, (turn + 1) * chunk)[: len(order)], mode="wrap")
+        ]
+        lessons = _by_clauses(_varied(batch, source, target, jury.critic, rng), source, target, rewriter, jury, rng)
+        return sum(map(len, batch)), [(quality, Pair(old, new, source, target)) for old, new, quality in lessons]
+
+    started, read = time.monotonic(), 0
+    found: dict[tuple, tuple[float, Pair]] = {}
     with progress(title) as show:
-        for start in range(0, max(map(len, styles)), chunk):
-            for (source, target), queue in queues.items():
-                if batch := [styles[source][at] for at in queue[start : start + chunk]]:
-                    lessons[source, target] += _by_clauses(batch, source, target, rewriter, critic)
-                    read += sum(map(len, batch))
+        for turns in count(0, 2):
+            for size, made in side_by_side(work, [(*way, turns + turn) for way in directions for turn in (0, 1)]):
+                read += size
+                found |= {(*pair.source, pair.target, *pair.rewrite): (quality, pair) for quality, pair in made}
             show(done := max(read / words, (time.monotonic() - started) / max(seconds, 1e-3)))
             if done >= 1:
                 break
-    pairs = []
-    for (source, target), found in lessons.items():
-        found.sort(key=lambda lesson: -lesson.quality)
-        found = _varied(found, rng)
-        pairs += [Pair(new, old, target, source) for old, new, _ in found]
-        pairs += [Pair(old, new, source, target) for old, new, _ in found[: round(TRUSTED * len(found))]]
+    return [pair for _, pair in sorted(found.values(), key=lambda item: -item[0])]
+
+
+def both_ways(lessons: list[Pair], trusted: float) -> list[Pair]:
+    """Each lesson turned round, so that what the student learns to write is real text, and the best as they are."""
+    pairs = [Pair(new, old, target, source) for old, new, source, target in lessons]
+    for way in dict.fromkeys(lesson[2:] for lesson in lessons):
+        ranked = [lesson for lesson in lessons if lesson[2:] == way]
+        pairs += ranked[: round(trusted * len(ranked))]
     return pairs
 
 
-def _varied(lessons: list[Lesson], rng: np.random.Generator) -> list[Lesson]:
-    """Thin out the lessons that only replace the commonest markers, or the student would write little else."""
-    markers = [[tuple(old[c.start : c.end]) for c in changes(old, new)] for old, new, _ in lessons]
-    counts = Counter(marker for found in markers for marker in found)
-    plenty = max(len(lessons) * PLENTY, 100)
-    chances = [(plenty / min(counts[marker] for marker in found)) ** 0.5 for found in markers]
-    return [
-        lesson for lesson, chance, draw in zip(lessons, chances, rng.random(len(lessons)), strict=True) if draw < chance
-    ]
+def _varied(batch: list[Words], source: int, target: int, critic: Critic, rng: np.random.Generator) -> list[Words]:
+    """Thin out the sentences that have only the commonest markers, or the student would write little else."""
+    opinion = critic.review(batch, source, target)
+    strong = np.split(opinion.evidence > 1.5 * WEAK, opinion.starts[1:])
+    markers = [set(compress(words, flags)) for words, flags in zip(batch, strong, strict=True)]
+    counts = Counter(chain.from_iterable(markers))
+    rarest = np.array([min(map(counts.__getitem__, found), default=1) for found in markers])
+    return list(compress(batch, rng.random(len(batch)) < (max(PLENTY * len(batch), 8) / rarest) ** 0.5))
 
 
-def _by_clauses(batch: list[Words], source: int, target: int, rewriter: Rewriter, critic: Critic) -> Iterator[Lesson]:
+def _by_clauses(
+    batch: list[Words], source: int, target: int, rewriter: Rewriter, jury: Jury, rng: np.random.Generator
+) -> Iterator[Lesson]:
     """Lessons for the runs of clauses that were each rewritten, or had no style to change."""
-    owners, parts = zip(
-        *((at, part) for at, words in enumerate(batch) for part in at_every_pause(words, WHOLE)), strict=True
-    )
-    own, foreign = critic.review(parts, source, target), critic.review(parts, target, source)
+    owners, parts = zip(*((at, part) for at, words in enumerate(batch) for part in at_every_pause(words)), strict=True)
+    own, foreign = jury.critic.review(parts, source, target), jury.review(parts, target, source)
     # Text with a trace of the other style would teach the student to leave such traces.
-    pure = (foreign.residue < 0.25) & (foreign.margin > -1)
-    marked = np.flatnonzero(pure & (own.residue > 0.1) & (foreign.margin > 1)).tolist()
+    pure = (foreign.residue < 0.3) & (foreign.margin > -1)
+    marked = np.flatnonzero(pure & (foreign.margin > np.interp(own.residue, [0, 0.1, 0.4], [2.5, 1, -1]))).tolist()
     lessons = [Lesson(part, part, np.nan) if neutral else None for part, neutral in zip(parts, pure, strict=True)]
-    made = rewriter([parts[at] for at in marked], source, target) if marked else []
+    made = rewriter([parts[at] for at in marked], source, target, rng) if marked else []
     bar = np.quantile([lesson.quality for lesson in made if lesson] or [0], 1 - KEPT)
     for at, lesson in zip(marked, made, strict=True):
         lessons[at] = lesson if lesson and lesson.quality >= bar else None
@@ -116,14 +126,14 @@ def _join(first: Words, second: Words) -> Words:
     return [*(first[:-1] if first[-1] in CLAUSE_MARKS else first), ",", *second]
 
 
-def commonest_edits(pairs: Sequence[Pair], styles: list[str], count: int = 15) -> dict[str, list[str]]:
+def commonest_edits(pairs: Sequence[Pair], styles: list[str], shown: int = 15) -> dict[str, list[str]]:
     edits: dict[str, Counter[tuple[str, str]]] = {}
     for old, new, source, target in pairs:
         found = edits.setdefault(f"{styles[source]} to {styles[target]}", Counter())
         found.update((plain(old[c.start : c.end]), plain(new[c.new_start : c.new_end])) for c in changes(old, new))
     return {
         direction: [
-            f"{old or '(nothing)'} -> {new or '(nothing)'}  ({times})" for (old, new), times in found.most_common(count)
+            f"{old or '(nothing)'} -> {new or '(nothing)'}  ({times})" for (old, new), times in found.most_common(shown)
         ]
         for direction, found in edits.items()
     }

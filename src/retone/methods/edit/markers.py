@@ -1,14 +1,13 @@
 """How much each word marks each style.
 
 Counts overrate words that merely go with a style, such as "manager", and the regression underrates those that
-come in bunches, such as "friendly". So the two are averaged, and then weighed by the company that the word keeps:
-a true marker resembles other markers, while a topic resembles plain words.
+come in bunches, such as "friendly". So the two are averaged, and then weighed by where the word stands:
+"polite" follows "very" as the strong markers do, while "manager" follows "the".
 """
 
 from collections.abc import Callable
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from retone.methods.edit.critic import NOWHERE, ORDER, Critic
@@ -17,8 +16,9 @@ from retone.text import chinese
 from retone.text.ngrams import Ngrams
 from retone.text.tokens import is_lexical
 
-NEIGHBOURS, NEIGHBOUR_WORDS = 10, 4_000
-LEAST_COMPANY, MOST_COMPANY = 0.45, 1.1
+NEIGHBOURS = 200  # The commonest words, whose company tells a word's place in a sentence.
+TOPIC, LEAST_SHARE = 0.3, 0.15  # The share of its mark that an average word keeps, and that any does.
+FILLER, MOST_LEANING = 0.7, 1.0  # What a word in a marker's place gains from even a slight leaning.
 COMPOUND_GAIN = 0.6  # In log-odds: how much more than either part a compound must mark a style.
 
 
@@ -26,16 +26,13 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
     """Fill in the critic's marks."""
     words = usage.vocabulary.words
     sizes = np.array(list(map(len, usage.streams)))
-    counts = np.stack([np.bincount(stream, minlength=len(words)) for stream in usage.streams], 1)
+    counts = usage.counts()
     marks = _marks(critic, words, _by_counts(counts, sizes))
 
-    strength = np.ptp(marks, axis=1)
-    space = torch.cat([usage.vectors * usage.trust**0.5, embed_words(words) * (1 - usage.trust) ** 0.5], 1)
-    count = min(NEIGHBOURS + 1, len(words))
-    nearest = torch.cat([(part @ space[:NEIGHBOUR_WORDS].T).topk(count).indices[:, 1:] for part in space.split(2_000)])
-    company = strength[nearest.numpy()].mean(1)
-    leading = np.argsort(-(strength**2) * counts.sum(1) ** 0.5)[:200]
-    marks *= (company / max(np.median(company[leading]), 1e-6)).clip(LEAST_COMPANY, MOST_COMPANY)[:, None]
+    leading = np.argsort(-(np.ptp(marks, axis=1) ** 2) * counts.sum(1) ** 0.5)[:200]
+    slot = _slots(usage, embed_words(words).numpy(), np.ptp(marks, axis=1))[:, None]
+    marks *= (slot + TOPIC).clip(LEAST_SHARE, 1)
+    marks += FILLER * (slot - 0.3).clip(0, 0.9) * _by_counts(counts, sizes).clip(-MOST_LEANING, MOST_LEANING)
 
     def breadth(counts: np.ndarray) -> np.ndarray:
         """A word that leans one way across the whole corpus is no local topic."""
@@ -45,6 +42,24 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
     _enter(critic, words, marks * breadth(counts))
     compounds, counts = _compounds(usage, _by_counts(counts, sizes), sizes)
     _enter(critic, compounds, _marks(critic, compounds, _by_counts(counts, sizes)) * breadth(counts) * 0.8)
+
+
+def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    """How much each word stands where the strong markers stand: about 1 for them, and 0 for the average word."""
+    stream, size = np.concatenate(usage.streams), len(strength)
+
+    def beside(words: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        common = neighbours < NEIGHBOURS
+        cells = np.bincount(words[common] * NEIGHBOURS + neighbours[common], minlength=size * NEIGHBOURS)
+        seen = cells.reshape(size, NEIGHBOURS).astype(np.float32)
+        return np.sqrt(seen / (seen.sum(1, keepdims=True) + 5))
+
+    habits = np.hstack([beside(stream[1:], stream[:-1]), beside(stream[:-1], stream[1:]), usage.vectors / 2, embedded])
+    weights = usage.counts().sum(1).clip(0, 3_000) ** 0.5
+    habits -= np.average(habits, 0, weights)
+    strong = (strength / max(strength.max(), 1e-6) / 0.6).clip(0, 1) ** 2
+    slots = habits @ (habits.T @ (weights * strong**1.5))
+    return slots / max(slots @ (weights * strong**2) / max(weights @ strong**2, 1e-9), 1e-9)
 
 
 def _by_counts(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -11,8 +11,27 @@ from retone.nn.device import mixed_precision
 TOP_WORDS = 8
 
 
+def _with_neighbours(words: Tensor) -> Tensor:
+    padded = functional.pad(words, (0, 0, 1, 1))
+    return torch.cat([padded[:, :-2], words, padded[:, 2:]], -1)
+
+
+class Glance(nn.Module):
+    """Mixes each word with its two neighbours, at a fraction of the cost of an encoder's layer."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Sequential(
+            nn.Linear(3 * width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width), nn.Dropout(dropout)
+        )
+
+    def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        return words + self.mix(_with_neighbours(self.norm(words) * present))
+
+
 class Reader(nn.Module):
-    def __init__(self, encoder: nn.Module, styles: int, width: int, dropout: float) -> None:
+    def __init__(self, encoder: nn.Module, styles: int, width: int, glances: int, dropout: float) -> None:
         super().__init__()
         self.encoder = encoder
         self.pieces: nn.Embedding = encoder.get_input_embeddings()  # type: ignore[operator]
@@ -21,6 +40,7 @@ class Reader(nn.Module):
         nn.init.normal_(self.style.weight, std=0.01)
         self.narrow = nn.Linear(encoder.config.hidden_size + self.pieces.embedding_dim, width)  # type: ignore[union-attr]
         self.place_style = nn.Embedding(styles, width)
+        self.glances = nn.ModuleList(Glance(width, dropout) for _ in range(glances))
         self.place = nn.Sequential(nn.Dropout(dropout), nn.Linear(4 * width, width), nn.LayerNorm(width))
 
     def forward(self, pieces: Tensor, firsts: Tensor, targets: Tensor) -> Tensor:
@@ -34,6 +54,9 @@ class Reader(nn.Module):
         rows = torch.arange(pieces.shape[0], device=pieces.device)[:, None] * pieces.shape[1]
         words = functional.embedding(rows + firsts, self.narrow(states).flatten(0, 1))
         words = words + 0.1 * self.place_style(targets)[:, None]
+        present = functional.pad(firsts[:, 1:], (1, 0), value=1)[..., None] > 0
+        for glance in self.glances:
+            words = glance(words, present)
         behind, here = words[:, :-1], words[:, 1:]
         ahead = torch.cat([words[:, 2:], words[:, :1]], 1)
         ahead = torch.where((torch.cat([firsts[:, 2:], firsts[:, :1]], 1) > 0)[..., None], ahead, words[:, :1])

@@ -15,12 +15,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from retone.methods.edit.critic import NOWHERE, WEAK, Critic
+from retone.methods.edit.negation import Phrase
 from retone.methods.edit.usage import MAX_WORDS, Usage
 from retone.nn.vocabulary import BOUNDARY, Vocabulary
 from retone.text import chinese
 from retone.text.tokens import Words, is_lexical
 
-Phrase = tuple[str, ...]
 Swaps = dict[Phrase, list[tuple[Phrase, float]]]  # Each phrase's stand-ins, with their log-probabilities.
 Embed = Callable[[list[Words]], Tensor]
 
@@ -168,6 +168,7 @@ def _neutral_words_changed(old: list[Phrase], new: list[Phrase], critic: Critic,
 
 def _best(scores: Tensor, old: list[Phrase], new: list[Phrase]) -> Swaps:
     values, columns = scores.topk(min(STAND_INS, len(new)))
+    old, new = ([tuple(chinese.ungroup(phrase)) for phrase in side] for side in (old, new))
     return {
         phrase: [(new[column], value) for column, value in zip(row, found, strict=True) if new[column] != phrase]
         for phrase, row, found in zip(old, columns.tolist(), values.tolist(), strict=True)

@@ -1,13 +1,12 @@
 """Beam search over scripts, for a whole batch at once. It runs on the exported graphs or on the torch ones."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from retone.methods.edit.graphs import Graphs
+from retone.methods.edit.reading import Reading
 from retone.methods.edit.script import DELETE, KEEP, WRITE
-
-Graphs = Callable[..., list[np.ndarray]]  # (name, *inputs) -> outputs
 
 
 class Effort(NamedTuple):
@@ -28,23 +27,19 @@ def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarr
     return order[np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < count]
 
 
-def search(
-    graphs: Graphs, places: np.ndarray, deletable: np.ndarray, lengths: np.ndarray, effort: Effort
-) -> list[Found]:
-    """The best scripts, at least one, for each row of `places`.
-
-    `deletable` is [batch, words + 1], and is False for protected words and at the end.
-    """
-    batch, worth = len(places), effort.worth
-    rows, at = np.arange(batch), np.zeros(batch, np.int64)
+def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -> list[Found]:
+    """The best scripts, at least one, for each of these sentences of a reading."""
+    places, starts, lengths, deletable = reading
+    batch, worth = len(rows), effort.worth
+    at = np.zeros(batch, np.int64)
     tallies = np.zeros((batch, 4))
     scripts = np.full((batch, 1), KEEP)
-    hidden = cell = np.zeros((batch, places.shape[2]), np.float32)
-    best_finished = np.full(batch, -np.inf)
+    hidden = cell = np.zeros((batch, places.shape[1]), np.float32)
+    best_finished = np.full(len(starts), -np.inf)
     found: list[Found] = []
     while len(rows):
         previous = scripts[:, -1]
-        kinds, thoughts, hidden, cell = graphs("step", places[rows, at], previous, hidden, cell)
+        kinds, thoughts, hidden, cell = graphs("step", places[starts[rows] + at], previous, hidden, cell)
         options = np.repeat(tallies[:, None], 3, 1)  # [scripts, kind of action, tally]
         options[:, :, 0] += kinds
         options[:, [DELETE, WRITE], [DELETE, WRITE]] += 1

@@ -5,14 +5,19 @@ from pydantic import Field
 from retone.errors import unknown
 from retone.methods import base
 
-ENCODERS = {"en": ("sentence-transformers/all-MiniLM-L6-v2", 3), "zh": ("google-bert/bert-base-chinese", 1)}
+BY_LANGUAGE = {
+    "en": {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "layers": 2, "glances": 1},
+    # One layer of this encoder costs as much as fourteen glances, so only its embeddings are used.
+    "zh": {"encoder": "google-bert/bert-base-chinese", "layers": 0, "glances": 3},
+}
 
 
 class Settings(base.Settings):
     learns_from_pairs: ClassVar[bool] = True
 
     encoder: str | None = None  # A hub id or a folder. Each language has a default.
-    layers: int | None = Field(None, ge=1, le=48)
+    layers: int | None = Field(None, ge=0, le=48)
+    glances: int | None = Field(None, ge=0, le=12)
     width: int = Field(256, ge=16, le=2048)
     epochs: float | None = Field(None, gt=0)
     rounds: int = Field(1, ge=0, le=10)
@@ -22,8 +27,8 @@ class Settings(base.Settings):
         return self.max_words or {"en": 32, "zh": 40}[language]
 
     def resolved(self, language: str) -> dict[str, Any]:
-        encoder, layers = ENCODERS[language]
-        return super().resolved(language) | {"encoder": self.encoder or encoder, "layers": self.layers or layers}
+        values = super().resolved(language)
+        return values | {name: value for name, value in BY_LANGUAGE[language].items() if values[name] is None}
 
     def target_styles(self, styles: list[str]) -> list[str]:
         names = [name.strip() for name in self.targets.split(",")] if self.targets else styles

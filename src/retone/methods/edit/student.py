@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from retone.methods.edit.network import Reader, Student, Walker
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.script import KEEP, WRITE, affinities, to_script
 from retone.nn.batching import batches_by_length, pad
+from retone.nn.device import send
 from retone.nn.loop import Task
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, Words, is_symbol, plain
@@ -34,18 +36,16 @@ def words_to_write(pairs: Sequence[Pair]) -> list[str]:
 
 
 def new_student(
-    encoder: nn.Module, pieces: Pieces, words: list[str], styles: int, width: int, dropout: float
+    encoder: nn.Module, pieces: Pieces, words: list[str], styles: int, width: int, glances: int, dropout: float
 ) -> Student:
     for module in encoder.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0  # Drawing its masks would take a quarter of the time on a CPU.
-    reader, walker = Reader(encoder, styles, width, dropout), Walker(len(words), width, dropout)
+    reader, walker = Reader(encoder, styles, width, glances, dropout), Walker(len(words), width, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.
-        vectors = embed_words(encoder, pieces, words)
-        projected = vectors @ torch.linalg.svd(vectors, full_matrices=len(words) < width)[2][:width].T
         walker.actions.weight.mul_(0.1)
-        walker.actions.weight[WRITE:, : projected.shape[1]] += functional.normalize(projected) * width**0.5 * 0.4
+        walker.actions.weight[WRITE:] += embed_words(encoder, pieces, words, width) * width**0.5 * 0.4
     return Student(reader, walker)
 
 
@@ -91,7 +91,7 @@ class Imitating(Task):
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         sources, scripts, targets = zip(*examples, strict=True)
         arrays = *self.editor.pieces.encode(sources), np.array(targets), pad(scripts, -1)
-        *inputs, actions = (torch.from_numpy(array).to(self.device) for array in arrays)
+        *inputs, actions = (send(torch.from_numpy(array), self.device) for array in arrays)
         places, walker = self.network.reader(*inputs), self.network.walker
         previous = functional.pad(actions[:, :-1], (1, 0), value=KEEP).clamp_min(0)
         at = ((previous < WRITE).cumsum(1) - 1).clamp_max(places.shape[1] - 1)
@@ -102,7 +102,7 @@ class Imitating(Task):
             walker.kind(thoughts), actions.clamp_max(WRITE), ignore_index=-1, reduction="sum"
         )
         # Rounding the number of rows up keeps the CPU's kernel cache small.
-        writing = torch.argsort(actions < WRITE, stable=True)[: -(-int((actions >= WRITE).sum()) // 32) * 32]
+        writing = torch.argsort(actions < WRITE, stable=True)[: -(-int((arrays[-1] >= WRITE).sum()) // 32) * 32]
         words = (actions[writing] - WRITE).clamp_min(-1)
         return kinds + functional.cross_entropy(
             walker.word_logits(thoughts[writing]), words, ignore_index=-1, reduction="sum"
@@ -118,6 +118,6 @@ class Imitating(Task):
         for target in list(self.editor.tastes)[:2]:
             source = int(target == 0)
             sources = [Sentence(words, source) for words in self.data.dev.sentences[source][:2]]
-            found = self.editor.transfer(sources, target, Search())
+            found = replace(self.editor, graphs=self.network.run).propose(sources, target, Search())
             lines += [f"{plain(s.words)} -> {plain(best[0].words)}" for s, best in zip(sources, found, strict=True)]
         return lines

@@ -1,43 +1,47 @@
-"""Open a trained editor. This needs no torch, and runs on the CPU whatever the device."""
+"""Save and open a trained editor. Rewriting needs no torch, and runs on the CPU whatever the device."""
 
+from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from retone.methods.edit import pieces
 from retone.methods.edit.critic import Critic
-from retone.methods.edit.editor import Editor, Taste
+from retone.methods.edit.ear import Ear
+from retone.methods.edit.editor import Editor
+from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.settings import Settings
+from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
-from retone.store import read_json
+from retone.store import read_json, write_json
 
 FILE = "editor.json"
-GRAPHS = ("read", "step", "write")
-
-
-class OnnxGraphs:
-    def __init__(self, folder: Path) -> None:
-        providers = ["CPUExecutionProvider"]
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        # Three sessions take turns, and one's idle threads must not spin on the cores that the next needs.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self.sessions = {
-            name: onnxruntime.InferenceSession(folder / f"{name}.onnx", options, providers) for name in GRAPHS
-        }
-        self.inputs = {name: [item.name for item in session.get_inputs()] for name, session in self.sessions.items()}
-
-    def __call__(self, name: str, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self.sessions[name].run(None, dict(zip(self.inputs[name], inputs, strict=True)))
 
 
 def load(folder: Path, settings: Settings, device: str) -> Editor:
     saved = read_json(folder / FILE)
-    tastes = {int(target): Taste(**taste) for target, taste in saved["tastes"].items()}
+    # Version 1 has no ear, and its student needs a wider first search.
+    ear, defaults = (Ear.load(folder), {}) if saved.get("ear") else (None, {"beam": 3})
+    tastes = {int(target): Taste(**defaults | taste) for target, taste in saved["tastes"].items()}
     wordpieces = pieces.Pieces(Tokenizer.from_file(str(folder / pieces.FILE)))
-    watches = {int(target): Watch(markers, wordpieces) for target, markers in saved.get("watched", {}).items()}
-    return Editor(
-        OnnxGraphs(folder), wordpieces, saved["words"], Critic.load(folder), tastes, watches, saved["commonest"]
-    )
+    watches = {
+        int(target): Watch(markers, wordpieces, saved.get("urges", {}).get(target))
+        for target, markers in saved.get("watched", {}).items()
+    }
+    critic = Critic.load(folder)
+    return Editor(OnnxGraphs(folder), wordpieces, saved["words"], critic, ear, tastes, watches, saved["commonest"])
+
+
+def save(editor: Editor, folder: Path) -> None:
+    """Write all but the graphs."""
+    editor.critic.save(folder)
+    editor.pieces.tokenizer.save(str(folder / pieces.FILE), pretty=False)
+    saved = {
+        "words": editor.words,
+        "ear": editor.ear is not None,
+        "tastes": {target: asdict(taste) for target, taste in editor.tastes.items()},
+        "watched": {target: watch.markers for target, watch in editor.watches.items()},
+        "urges": {target: watch.urge for target, watch in editor.watches.items()},
+        "commonest": editor.commonest,
+    }
+    write_json(folder / FILE, saved)

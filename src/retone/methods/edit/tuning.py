@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -10,12 +10,14 @@ from sacrebleu.metrics import BLEU
 
 from retone.methods.base import Search, Sentence
 from retone.methods.edit.confidence import chance
-from retone.methods.edit.editor import Editor, Taste
+from retone.methods.edit.cores import in_batches
+from retone.methods.edit.editor import Editor, Proposal
 from retone.methods.edit.lessons import Pair
+from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
 
-START = Taste(edit=0.0, delete=-0.4, write=0.4, style=0.3, fit=0.0, least_marker=0.0)
-STEPS = {"delete": -0.4, "write": 0.4, "edit": 0.7, "style": 0.3}
+START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
+STEPS = {"delete": -0.4, "write": 0.3, "edit": 0.7, "style": 0.3, "fit": 0.15}
 MAX_STEPS, PASSES = 4, 2
 
 
@@ -30,9 +32,12 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
         return float(np.mean(editor.critic.review(sentences, styles, target).margin > 0))
 
     @cache
+    def rewrites(taste: Taste) -> list[Proposal]:
+        propose = partial(replace(editor, tastes={target: taste}).propose, target=target, options=Search())
+        return [proposals[0] for proposals in in_batches(propose, sources)]
+
     def score(taste: Taste) -> float:
-        found = replace(editor, tastes={target: taste}).propose(sources, target, Search())
-        outputs = [proposals[0].words for proposals in found]
+        outputs = [proposal.words for proposal in rewrites(taste)]
         wording = bleu.corpus_score([" ".join(words) for words in outputs], None).score
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
@@ -44,19 +49,23 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
             for _ in range(MAX_STEPS):
                 taste = replace(best, **{name: round(getattr(best, name) + direction, 2)})
                 # A gain within the noise of a few hundred pairs is no reason to move.
-                if taste.style <= 0 or time.monotonic() > deadline or (found := score(taste)) <= best_score * 1.002:
+                if (
+                    taste.style <= 0
+                    or taste.fit < 0
+                    or time.monotonic() > deadline
+                    or (found := score(taste)) <= best_score * 1.002
+                ):
                     break
                 best, best_score = taste, found
             if best != before:
                 break
-    return replace(best, ease=_ease(replace(editor, tastes={target: best}), pairs, target))
+    return replace(best, ease=_ease(pairs, rewrites(best)))
 
 
-def _ease(editor: Editor, pairs: list[Pair], target: int) -> float:
+def _ease(pairs: list[Pair], rewrites: list[Proposal]) -> float:
     """Heavy rewriting is not thereby bad. Shift the confidence until, on average, it is the share of rewrites
     that are in the target style and no further from the real one than their source was."""
-    found = editor.propose([Sentence(pair.source, pair.source_style) for pair in pairs], target, Search())
-    changed = [(pair, best) for pair, (best, *_) in zip(pairs, found, strict=True) if best.words != pair.source]
+    changed = [(pair, best) for pair, best in zip(pairs, rewrites, strict=True) if best.words != pair.source]
     if not changed:
         return 0.0
     good = [

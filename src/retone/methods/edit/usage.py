@@ -35,3 +35,7 @@ class Usage:
         vectors = torch.from_numpy(cbow_vectors(sentences, len(vocabulary), 100, seed, seconds, window=2))
         trust = min(1, sum(map(len, streams)) / ENOUGH_WORDS) / 2
         return cls(vocabulary, streams, functional.normalize(vectors), trust)
+
+    def counts(self) -> np.ndarray:
+        """[words, styles]"""
+        return np.stack([np.bincount(stream, minlength=len(self.vocabulary)) for stream in self.streams], 1)

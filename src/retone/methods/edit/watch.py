@@ -1,6 +1,7 @@
 """Extra care for a target that is only the absence of another style, as neutral is of toxic.
 
 There a missed marker is the costly mistake, so one is also suspected behind stars and inside unknown words.
+The student also learns to leave clean text alone, so that its wish to edit is a sign of the old style.
 """
 
 import re
@@ -34,8 +35,9 @@ def markers_to_watch(
 
 
 class Watch:
-    def __init__(self, markers: list[str], pieces: Pieces) -> None:
+    def __init__(self, markers: list[str], pieces: Pieces, urge: float | None = None) -> None:
         self.markers, self.pieces = markers, pieces
+        self.urge = urge  # If the student can be asked whether it would edit a text: the log-odds added for yes.
         self._is_suspect = lru_cache(maxsize=100_000)(self._suspect)
 
     def _suspect(self, word: str) -> bool:

@@ -1,0 +1,26 @@
+"""What a model prefers in a rewrite. Pairs can tune it, and --strength shifts it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Taste:
+    """How proposals are ranked at strength 1: what is added to the student's log-probability."""
+
+    edit: float = -0.5  # For each edit.
+    delete: float = -0.5  # For each word deleted.
+    write: float = 0.0  # For each word written.
+    style: float = 4.5  # The weight of the critic's view of the style.
+    fit: float = 0.9  # And of its view of the fluency.
+    ease: float = 0.0  # Added to the log-odds of the confidence.
+    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.
+    beam: int = 1  # Of the first search.
+
+    def at(self, strength: float) -> "Taste":
+        return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
+
+    def worth(self, urge: float = 0.0) -> np.ndarray:
+        return np.array([1, self.delete, self.write, self.edit + urge])

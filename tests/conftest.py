@@ -44,6 +44,25 @@ def cli():
     return run
 
 
+@pytest.fixture(scope="module")
+def model():
+    """A small saved model of the Chinese toy corpus."""
+    from serving import SAVED
+
+    return retone.load(SAVED)
+
+
+@pytest.fixture(scope="module")
+def port(model):
+    """Of a service with that model."""
+    from serving import running
+
+    from retone.server.catalog import Catalog
+
+    with running(Catalog({"toy": model})) as port:
+        yield port
+
+
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     """A real BERT, untrained and tiny, in a folder."""

@@ -133,3 +133,15 @@ def test_a_failed_run_spares_the_others_and_a_strangers_folder_is_kept(corpus, o
         benchmark(corpus, out, *TWO, "--no-score")
     assert len(list((out / "runs").iterdir())) == 1
     assert api.load(out / "models" / "whitening").styles == ["negative", "positive"]
+
+
+def test_a_table_of_pairs_is_its_own_reference_and_has_a_perplexity(tmp_path, encoder):
+    pairs = toy.english(60, parallel=True)
+    (table := tmp_path / "t.tsv").write_text("\n".join(map("\t".join, [pairs, *zip(*pairs.values(), strict=True)])))
+    with pytest.raises(RetoneError, match="Pass --to positive"):
+        benchmark(table, tmp_path / "out", "--paired", "--set", "targets=positive")
+    arguments = ["--paired", "--methods", "whitening", *SMALL, "--judge", "textcnn", "--fluency-model", encoder]
+    printed = benchmark(table, tmp_path / "out", *arguments).stdout
+    assert "ref-BLEU" in printed and "pseudo-perplexity under" in printed
+    run, copy = json.loads((tmp_path / "out" / "results.json").read_bytes())["rows"]
+    assert run["texts"] == 6 and run["perplexity"] > 1 and 0 < copy["ref_bleu"] < 100

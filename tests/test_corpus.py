@@ -5,11 +5,14 @@ import json
 import pandas
 import pytest
 import toy
+from typer.testing import CliRunner
 
 from retone import RetoneError
+from retone.cli import app
 from retone.corpus.files import read_lines
 from retone.corpus.lines import TextSource
 from retone.corpus.read import read_corpus
+from retone.corpus.tables import Table
 
 TEXTS = toy.english(40)
 ROWS = [(text, style) for style, texts in TEXTS.items() for text in texts]
@@ -62,6 +65,31 @@ def test_dataframes_parquet_and_xlsx(tmp_path):
 def test_valid_utf_8_is_read_as_that(tmp_path):
     (tmp_path / "t.txt").write_bytes("So poor.\n\npoor好".encode())
     assert read_lines(tmp_path / "t.txt")[-1] == "poor好"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["The soup was cold.", "这个质量很差。\n" * 2])
+def test_utf_16_with_no_mark_is_named_but_a_stray_nul_is_text(tmp_path, text, encoding):
+    (file := tmp_path / "t.txt").write_bytes(text.encode(encoding))
+    for read in (read_lines, lambda file: list(TextSource(io.BytesIO(file.read_bytes()), file, 100))):
+        with pytest.raises(RetoneError, match="UTF-16 with no byte order mark"):
+            read(file)
+    file.write_text("Bad\0\n")
+    assert read_lines(file) == ["Bad\0"]
+
+
+def test_a_sheet_can_be_chosen(tmp_path, monkeypatch):
+    with pandas.ExcelWriter(file := tmp_path / "t.xlsx") as book:
+        for month, rows in {"May": ROWS[:3], "June": ROWS}.items():
+            pandas.DataFrame(rows, columns=["review", "label"]).to_excel(book, sheet_name=month, index=False)
+    read = []
+    monkeypatch.setattr("retone.api.train", lambda corpus, *_, **__: read.append(read_corpus(corpus)))
+    for command in (["train"], ["corpus", "prepare", "--dev", "0", "--test", "0"]):
+        arguments = [*command, "--sheet", "June", "--out", str(tmp_path / "out")]
+        assert CliRunner().invoke(app, [*arguments, str(file)]).exit_code == 0
+    assert read == [CLEAN]
+    with pytest.raises(RetoneError, match="--sheet is for"):
+        Table.read(tmp_path / "t.csv", sheet="June")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "gb18030"])
@@ -133,8 +161,9 @@ def test_mistakes_are_named(source, options, message):
         (table() + '"never closed,negative\r\n', {}, "line 82"),
         (table(ROWS[1:], ROWS[0]), {}, "no header"),
         ("", {}, "is empty"),
+        (table(), {"text": "label", "label": "label"}, "both the text and the label"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_ambiguous_tables_are_refused(tmp_path, content, options, message):
     (tmp_path / "t.csv").write_text(content, newline="")

@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -94,10 +95,18 @@ def test_a_judge_learns_once_and_is_cached(tmp_path, encoder, monkeypatch, kind,
 
 def test_perplexity_is_the_language_models_own_loss(causal):
     fluency = Fluency(causal)
-    ids = torch.tensor([[fluency.tokenizer.eos_token_id, *fluency.tokenizer("The food was bad.")["input_ids"]]])
+    words = fluency.tokenizer.encode("The food was bad.", add_special_tokens=False)
+    ids = torch.tensor([[fluency.tokenizer.eos_token_id, *words]])
     (loss, count), _ = fluency.surprise(["the food was bad .", "a much longer text , so that the first is padded"])
     assert loss / count == pytest.approx(fluency.model(ids, labels=ids).loss.item(), rel=0.01)
     assert np.isfinite(fluency.surprise([""])).all()
+
+
+def test_a_causal_model_may_have_berts_tokenizer(causal, encoder, tmp_path):
+    shutil.copytree(causal, tmp_path, ignore=shutil.ignore_patterns("*token*"), dirs_exist_ok=True)
+    AutoTokenizer.from_pretrained(encoder).save_pretrained(tmp_path)
+    [(loss, count)] = Fluency(str(tmp_path)).surprise(["质量很差"])
+    assert loss > 0 and count == 4
 
 
 def test_pseudo_perplexity_scores_each_token_once_and_says_what_it_is(encoder):
@@ -144,3 +153,11 @@ def test_mistakes_are_named(corpus, tmp_path):
         evaluate(corpus, outputs=[tmp_path], **QUICK)
     with pytest.raises(RetoneError, match="--split dev"):
         evaluate(corpus / "train", **QUICK)
+
+
+def test_a_table_is_read_as_training_read_it(tmp_path):
+    stars = {"negative": 1, "positive": 5}
+    rows = [f"{text}\t{text}\t{stars[style]}\n" for style, texts in toy.english(60).items() for text in texts]
+    (table := tmp_path / "t.tsv").write_text("title\tbody\tstars\n" + "".join(rows))
+    [copy] = evaluate(table, split="dev", text="body", label="stars", style=stars, **QUICK).rows
+    assert [part["direction"] for part in copy["directions"]] == list(PERFECT)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tracemalloc
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import product
 
@@ -21,6 +21,10 @@ from retone import RetoneError
 from retone.corpus.sources import SUFFIXES
 from retone.corpus.tables import Table
 from retone.files import rewrite_file, rewrite_frame
+from retone.files.api import run
+from retone.files.job import Job
+from retone.files.pipeline import Runner
+from retone.options import Options
 
 NAMES = ["id", "review", "day", "note"]
 ROWS = [
@@ -114,6 +118,34 @@ def test_text_never_becomes_a_formula(tmp_path, text):
     rewrite(tmp_path / "u.xlsx", tmp_path / "u.xlsx", column=text)
     assert Table.read(tmp_path / "u.xlsx").rows == [[text, text, text, "already", text, "already"]]
     assert {cell.data_type for row in openpyxl.load_workbook(tmp_path / "u.xlsx").active for cell in row} == {"s"}
+
+
+def test_nor_does_a_value_that_is_written_as_text(tmp_path):
+    row = {"review": "＝1+1", "bytes": b"\xf8\x0d\x75", "gap": timedelta(-1), "small": -1e-5, "whole": -5}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), tmp_path / "t.parquet")
+    rewrite(tmp_path / "t.parquet", tmp_path / "u.csv", column="review")
+    assert load(tmp_path / "u.csv")[1] == ["'＝1+1", "'+A11", "'-1 day, 0:00:00", "-1e-05", "-5", "'＝1+1", "already"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_one_column_beside_pandas_unnamed_index(tmp_path, suffix):
+    frame, file = pandas.DataFrame({"review": ["so bad", "too bad"]}), tmp_path / f"t{suffix}"
+    (frame.to_csv if suffix == ".csv" else frame.to_excel)(file)
+    rewrite(file, file)
+    assert [row[2] for row in load(file)] == ["review_rewritten", "so good", "too good"]
+
+
+def test_a_quote_that_never_closes_in_a_large_file(tmp_path):
+    (tmp_path / "t.csv").write_text('id,review\n1,"so bad\n' + f"2,{'so ' * 40_000}\n" * 90)
+    with pytest.raises(RetoneError, match=r"line 2: .* opens with a quote"):
+        rewrite(tmp_path / "t.csv", tmp_path / "u.csv")
+
+
+def test_results_never_take_the_place_of_their_table(tmp_path):
+    before = (file := save(tmp_path / "t.jsonl")).read_bytes()
+    with pytest.raises(RetoneError, match="--json would replace"):
+        run(Runner(Swapper()), Job(file, file, Options(to="positive"), "review", as_json=True))
+    assert file.read_bytes() == before
 
 
 def test_json_lines_keep_their_spelling(tmp_path):

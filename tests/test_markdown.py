@@ -96,6 +96,7 @@ def test_only_prose_changes(rewritten, mark, end):
         ("What the f**k, don&#39;t.", {"the f**k, don't": "now"}, "What now."),
         ("So bad [a](b) here.", {"bad {\0}": "{\0} good"}, "So [a](b) good here."),
         ("质量很\n差，**不好**。", {"很差": "很好", "不": "很"}, "质量\n很好，**很好**。"),
+        ("\u3000\n质量很差。", {"很差": "很好"}, "\u3000\n质量很好。"),
         ("---\n\nSo bad.\n\n---\n", {"bad": "good"}, "---\n\nSo good.\n\n---\n"),
     ],
 )
@@ -117,9 +118,10 @@ def test_a_real_model_leaves_links_and_code(rewritten):
 
 
 PIECES = ["poor", " poor ", "a", " ", "  ", "\t", "\n", "\n\n", "[a](b)", "<b>", "&amp;", "> ", "- ", "1. ", "# ", "好"]
+DOCUMENTS = st.lists(st.sampled_from([*PIECES, *"*_`~\\[]|=\u3000\0", "**"]), max_size=25).map("".join)
 
 
-@given(st.lists(st.sampled_from([*PIECES, *"*_`~\\[]|=\u3000\0", "**"]), max_size=25).map("".join))
+@given(DOCUMENTS.filter(lambda text: text.count("\0") < 2))  # More NULs may pass for UTF-16.
 def test_any_page_keeps_its_markup(rewritten, page):
     result = rewritten("So poor.\n\n" + page, {"poor": "fine"})
     assert result.replace("fine", "poor") == "So poor.\n\n" + page

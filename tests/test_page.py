@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import SAVED, Held, running
+from serving import Held, running
 
-import retone
 from retone.server.catalog import Catalog
 
 INSTALLED = filter(None, map(shutil.which, ["chromium", "google-chrome"]))
@@ -16,17 +15,6 @@ pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium on PATH, or 
 expect.set_options(timeout=20_000)
 
 FIRST, SECOND = "质量很差。", "房间很糟糕。"
-
-
-@pytest.fixture(scope="module")
-def model():
-    return retone.load(SAVED)
-
-
-@pytest.fixture(scope="module")
-def port(model):
-    with running(Catalog({"toy": model})) as port:
-        yield port
 
 
 @pytest.fixture(scope="module")

@@ -27,17 +27,6 @@ BAD = "质量很差。"
 ASK = {"texts": [BAD], "to": "positive"}
 
 
-@pytest.fixture(scope="module")
-def model():
-    return retone.load(SAVED)
-
-
-@pytest.fixture(scope="module")
-def port(model):
-    with running(Catalog({"toy": model})) as port:
-        yield port
-
-
 @pytest.fixture
 def held(model, monkeypatch):
     held = Held(model, monkeypatch)

@@ -31,6 +31,7 @@ def benchmark(
     text: shared.TextColumn = None,
     label: shared.LabelColumn = None,
     style: shared.Styles = None,
+    sheet: shared.Sheet = None,
     score: Annotated[bool, Option(help="With --no-score, stop after training and rewriting.")] = True,
     judge: shared.Judge = "bert",
     judge_model: shared.JudgeModel = None,
@@ -42,10 +43,9 @@ def benchmark(
 ) -> None:
     """Train and compare methods or settings on a corpus."""
     with needs_extra("train", "Benchmarking"):
-        from retone.corpus.read import read_corpus
         from retone.evaluation.benchmark import plan
         from retone.evaluation.benchmark.runs import Runs
-        from retone.evaluation.testset import read_directions
+        from retone.evaluation.testset import read_test_set
 
         if score:  # Before the training, so that a missing package or a wrong --judge shows at once.
             from retone.evaluation.benchmark import report
@@ -58,14 +58,12 @@ def benchmark(
     variants = [] if only_report else plan.variants(methods, variant or [])
     recipes, curve = plan.plan(variants, common, shared.lists("--sweep", sweep)), plan.strengths(strengths)
     split = split or ("test" if (corpus / "test").is_dir() else "dev")
-    if style and (corpus / split).is_dir():
-        raise RetoneError(f"--style cannot regroup {corpus / split}. Merge or remove the styles' files instead.")
-    examples = read_corpus(corpus, paired=paired, text=text, label=label, styles=shared.lists("--style", style))
-    runs = Runs(out, examples, read_directions(corpus, examples, split, source_style, to), device)
+    reading = {"text": text, "label": label, "styles": shared.lists("--style", style), "sheet": sheet}
+    runs = Runs(out, *read_test_set(corpus, split, source_style, to, paired=paired, **reading), device)
     try:
         failed = runs.complete(recipes, curve)
         if score and runs.records():
-            scorer = Scorer(examples, runs.directions, measures, device)
+            scorer = Scorer(runs.corpus, runs.directions, measures, device)
             others = corpus / "peers" if peers and split == "test" else None
             results = report.publish(runs, others, scorer, f"{corpus.resolve().name}, {split} split")
             if as_json:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from retone.cli.shared import LabelColumn, Styles, TextColumn, lists
+from retone.cli.shared import LabelColumn, Sheet, Styles, TextColumn, lists
 from retone.errors import RetoneError
 
 corpus = Typer(help="Make a corpus folder, from a raw table or from a public source.", no_args_is_help=True)
@@ -22,6 +22,7 @@ def prepare(
     text: TextColumn = None,
     label: LabelColumn = None,
     style: Styles = None,
+    sheet: Sheet = None,
     strip: Annotated[bool, Option(help="Strip handles, URLs and e-mail addresses.")] = True,
     vote: Annotated[bool, Option("--vote", help="Give a text the label that most of its rows have.")] = False,
     sentences: Annotated[bool, Option("--sentences", help="Split each text into sentences.")] = False,
@@ -56,7 +57,7 @@ def prepare(
     if not source.is_file():
         raise RetoneError(f"There is no table at {source}. Give a file with a text and a label in each row.")
     layout.check_free(out)
-    files, ledger = building.prepare(Table.read(source, text), steps)
+    files, ledger = building.prepare(Table.read(source, text, sheet), steps)
     print(layout.write_corpus(out, files, ledger, f"Prepared from {source.name}."))
 
 

@@ -8,40 +8,31 @@ from typing import Annotated
 from typer import Argument, Option
 
 import retone
-from retone.cli.shared import (
-    Beam,
-    Device,
-    FluencyModel,
-    JsonRows,
-    Judge,
-    JudgeModel,
-    OnlyFrom,
-    OnlyTo,
-    Paired,
-    Perplexity,
-    Strength,
-    print_table,
-)
+from retone.cli import shared
 from retone.errors import RetoneError, needs_extra
 
 
 def evaluate(
-    corpus: Annotated[Path, Argument(help="A folder with train/, test/ and perhaps references/.")],
+    corpus: Annotated[Path, Argument(help="A folder with train/, test/ and perhaps references/. Or a table.")],
     model: Annotated[str | None, Option(help="A model to score.")] = None,
     outputs: Annotated[list[Path] | None, Option(help="A folder of <source>-to-<target>.txt to score.")] = None,
     split: Annotated[str, Option(help="test or dev.")] = "test",
-    source_style: OnlyFrom = None,
-    to: OnlyTo = None,
-    paired: Paired = False,
-    strength: Strength = 1.0,
-    beam: Beam = None,
-    judge: Judge = "bert",
-    judge_model: JudgeModel = None,
-    perplexity: Perplexity = True,
-    fluency_model: FluencyModel = None,
+    source_style: shared.OnlyFrom = None,
+    to: shared.OnlyTo = None,
+    paired: shared.Paired = False,
+    text: shared.TextColumn = None,
+    label: shared.LabelColumn = None,
+    style: shared.Styles = None,
+    sheet: shared.Sheet = None,
+    strength: shared.Strength = 1.0,
+    beam: shared.Beam = None,
+    judge: shared.Judge = "bert",
+    judge_model: shared.JudgeModel = None,
+    perplexity: shared.Perplexity = True,
+    fluency_model: shared.FluencyModel = None,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with samples.")] = None,
-    as_json: JsonRows = False,
-    device: Device = "auto",
+    as_json: shared.JsonRows = False,
+    device: shared.Device = "auto",
 ) -> None:
     """Score a model, or folders of outputs, on a corpus."""
     if not model and not outputs:
@@ -61,6 +52,10 @@ def evaluate(
             source_style=source_style,
             to=to,
             paired=paired,
+            text=text,
+            label=label,
+            style=shared.lists("--style", style),
+            sheet=sheet,
             strength=strength,
             beam=beam,
             judge=judge,
@@ -74,4 +69,4 @@ def evaluate(
     if as_json:
         print(json.dumps(result.rows, ensure_ascii=False, indent=2))
     else:
-        print_table(table(result.rows), footnotes(result.rows) + fallback_notes(result.rows))
+        shared.print_table(table(result.rows), footnotes(result.rows) + fallback_notes(result.rows))

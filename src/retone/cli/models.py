@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import retone
-from retone.cli.shared import Assignments, Device, LabelColumn, Paired, Seed, Styles, TextColumn, assignments, lists
+from retone.cli import shared
 from retone.console import note
 from retone.errors import needs_extra
 
@@ -18,25 +18,28 @@ def train(
     corpus: Annotated[Path, Argument(help="A folder of <style>.txt, a folder with train/ and dev/, or a table.")],
     out: Annotated[Path, Option(help="The folder to save the model in.")],
     method: Annotated[str, Option(help=f"One of {METHODS}.")] = "edit",
-    settings: Assignments = None,
+    settings: shared.Assignments = None,
     minutes: Annotated[float | None, Option(help="Fit the whole run into this time.")] = None,
-    seed: Seed = 0,
-    device: Device = "auto",
-    paired: Paired = False,
+    seed: shared.Seed = 0,
+    device: shared.Device = "auto",
+    paired: shared.Paired = False,
     resume: Annotated[bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
-    text: TextColumn = None,
-    label: LabelColumn = None,
-    style: Styles = None,
+    text: shared.TextColumn = None,
+    label: shared.LabelColumn = None,
+    style: shared.Styles = None,
+    sheet: shared.Sheet = None,
     about: Annotated[str | None, Option(help="The data's source and terms, for the model card.")] = None,
 ) -> None:
     """Learn styles from example texts."""
+    from retone.corpus.tables import Table
+
     try:
         retone.train(
-            corpus,
+            corpus if sheet is None else Table.read(corpus, sheet=sheet),
             out,
             method=method,
-            settings=assignments("--set", settings),
+            settings=shared.assignments("--set", settings),
             minutes=minutes,
             seed=seed,
             device=device,
@@ -45,7 +48,7 @@ def train(
             overwrite=overwrite,
             text=text,
             label=label,
-            style=lists("--style", style),
+            style=shared.lists("--style", style),
             about=about,
         )
     except KeyboardInterrupt:

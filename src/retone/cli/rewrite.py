@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import retone
-from retone.cli.shared import Beam, Device, Strength
+from retone.cli.shared import Beam, Device, Sheet, Strength
 from retone.console import note
 from retone.errors import RetoneError
 
@@ -30,7 +30,7 @@ def rewrite(
     source: Annotated[Path | None, Option("--input", help="Text, Markdown, a table, or a folder of them.")] = None,
     output: Annotated[Path | None, Option(help="A file, whose extension picks the format, or a folder.")] = None,
     column: Annotated[str | None, Option(help="The table's column to rewrite.")] = None,
-    sheet: Annotated[str | None, Option(help="The workbook's sheet, if several have the column.")] = None,
+    sheet: Sheet = None,
     as_json: Annotated[bool, Option("--json", help="Print status, confidence and edits, one object a line.")] = False,
     workers: Annotated[int | None, Option(metavar="N", help="Spread the work over N processes.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,

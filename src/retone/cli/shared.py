@@ -14,6 +14,7 @@ Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", h
 Seed = Annotated[int, Option(help="Without --minutes, the same seed gives the same model.")]
 TextColumn = Annotated[str | None, Option(help="A table's text column.")]
 LabelColumn = Annotated[str | None, Option(help="A table's label column.")]
+Sheet = Annotated[str | None, Option(help="A workbook's sheet, if several have the column.")]
 Styles = Annotated[list[str] | None, Option(metavar="NAME=LABEL,...", help="A style and its labels.")]
 OnlyFrom = Annotated[str | None, Option("--from", help="Score only directions from this style.")]
 OnlyTo = Annotated[str | None, Option(help="Score only directions to this style.")]

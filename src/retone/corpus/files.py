@@ -1,5 +1,6 @@
 """Text files, in whichever of the usual encodings they were saved."""
 
+import codecs
 import io
 from pathlib import Path
 
@@ -8,15 +9,24 @@ import charset_normalizer
 from retone.errors import RetoneError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def detect_encoding(data: bytes, name: object) -> str:
+    if not data.startswith(UTF_16_MARKS) and _has_wide_characters(data):
+        raise RetoneError(f"{name} is full of NUL bytes, as UTF-16 with no byte order mark is. Save it as UTF-8.")
     found = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
     # Bytes are hardly ever valid UTF-8 by chance, however odd the text that they spell.
     best = next((match for match in found if match.encoding == "utf_8"), found.best())
     if best is None:
         raise RetoneError(f"{name} is not text in UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8.")
     return best.encoding
+
+
+def _has_wide_characters(data: bytes) -> bool:
+    """A stray NUL is only dirt in a text. In UTF-16 each ASCII character has one, and so does each line end."""
+    line_ends = max(data.count(b"\n\0"), data.count(b"\0\n"))
+    return data.count(0) > max(2, len(data) // 8) or line_ends > max(1, data.count(b"\n") // 8)
 
 
 def read_text(path: Path) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from retone.console import note
 from retone.corpus.tables import Table, cell_text, find_column, fold
@@ -33,7 +34,7 @@ def _is_label(cells: list[str]) -> bool:
     return short and 2 <= len(set(filled)) <= min(MAX_STYLES, max(2, len(filled) // 4))
 
 
-def choose_column(table: Table, role: str, name: str | None, taken: int | None = None) -> int:
+def _choose_column(table: Table, role: str, name: str | None, taken: int | None = None) -> int:
     """The column named, or else the only one that can play the role of "text" or "label"."""
     if name is not None:
         return find_column(name, table.names)
@@ -69,11 +70,28 @@ def column_to_rewrite(sample: Table, name: str | None) -> int:
     return fits[0]
 
 
-def texts_by_style(
-    table: Table, text: str | None, label: str | None, styles: StyleLabels | None
-) -> dict[str, list[str]]:
-    text_at = choose_column(table, "text", text)
-    label_at = choose_column(table, "label", label, taken=text_at)
+class Labelled(NamedTuple):
+    """A table's rows, in order."""
+
+    styles: list[str]
+    texts: list[str]
+    labels: list[str]
+    style_of: dict[str, str]  # For each label that a style takes.
+
+    def texts_by_style(self) -> dict[str, list[str]]:
+        texts: dict[str, list[str]] = {style: [] for style in self.styles}
+        for text, label in zip(self.texts, self.labels, strict=True):
+            if text.strip() and label in self.style_of:
+                texts[self.style_of[label]].append(text)
+        return texts
+
+
+def read_labelled(table: Table, text: str | None, label: str | None, styles: StyleLabels | None) -> Labelled:
+    """Find the columns and each label's style, and tell which rows will be skipped."""
+    text_at = _choose_column(table, "text", text)
+    label_at = _choose_column(table, "label", label, taken=text_at)
+    if text_at == label_at:
+        raise RetoneError(f"The column {table.names[text_at]!r} cannot hold both the text and the label.")
     labels = list(map(_label, table.column(label_at)))
     if (heading := _label(table.names[label_at])) and labels.count(heading) > len(labels) / 20:
         raise RetoneError("The table has no header: its first row is an example. Add a row of column names.")
@@ -84,23 +102,27 @@ def texts_by_style(
             f"Column {table.names[label_at]!r} has {len(found)} labels ({', '.join(found[:8])}, ...), and a model "
             f"holds at most {MAX_STYLES} styles. Name another with --label, or group labels with --style."
         )
-    texts: dict[str, list[str]] = {style: [] for style in style_of.values()}
-    skipped: Counter[str] = Counter()
-    for cell, name in zip(table.column(text_at), labels, strict=True):
-        if cell.strip() and name in style_of:
-            texts[style_of[name]].append(cell)
-        else:
-            skipped["no text" if not cell.strip() else f"the label {name!r}" if name else "no label"] += 1
+    texts = table.column(text_at)
+    skipped = Counter(
+        "no text" if not cell.strip() else f"the label {name!r}" if name else "no label"
+        for cell, name in zip(texts, labels, strict=True)
+        if not (cell.strip() and name in style_of)
+    )
     note(f"Text from column {table.names[text_at]!r}, labels from {table.names[label_at]!r}.")
     for reason, count in skipped.most_common():
         note(f"Skipped {count:,} row{'s' * (count > 1)} with {reason}.")
-    return texts
+    return Labelled(list(dict.fromkeys(style_of.values())), texts, labels, style_of)
+
+
+def members(labels: Sequence[object] | str | int) -> Sequence[object]:
+    """A style may be given one label, or several."""
+    return [labels] if isinstance(labels, str | int) else labels
 
 
 def _map_labels(styles: StyleLabels, found: list[str]) -> dict[str, str]:
     style_of: dict[str, str] = {}
     for style, labels in styles.items():
-        for label in map(_label, [labels] if isinstance(labels, str | int) else labels):
+        for label in map(_label, members(labels)):
             if label not in found:
                 raise unknown("label", label, found[:MAX_STYLES])
             if style_of.setdefault(label, style) != style:

@@ -10,7 +10,7 @@ from typing import Any
 
 from retone.console import note
 from retone.corpus.files import read_style_folder
-from retone.corpus.labels import StyleLabels, texts_by_style
+from retone.corpus.labels import StyleLabels, members, read_labelled
 from retone.corpus.tables import Table, cell_text, find_column
 from retone.errors import RetoneError, unknown
 
@@ -40,6 +40,7 @@ def read_corpus(
     text: str | None = None,
     label: str | None = None,
     styles: StyleLabels | None = None,
+    sheet: str | None = None,
 ) -> Corpus:
     """Read a folder, a table, a dataframe or a mapping of style to texts. Hold out a dev set if it has none."""
     dev: Texts = {}
@@ -47,15 +48,17 @@ def read_corpus(
         path = Path(source)
         if not path.exists():
             raise RetoneError(f"There is no corpus at {path}.")
-        if path.is_dir():
+        if path.is_dir() and sheet is None:
             source, dev = _read_folder(path)
         else:
-            source = Table.read(path, text)
+            source = Table.read(path, text, sheet)
     elif hasattr(source, "columns") or hasattr(source, "column_names"):
         source = Table.from_frame(source)
 
-    if isinstance(source, Table):
-        train = _style_columns(source, styles) if paired else texts_by_style(source, text, label, styles)
+    if isinstance(source, Table) and paired:
+        train = _style_columns(source, styles)
+    elif isinstance(source, Table):
+        train = read_labelled(source, text, label, styles).texts_by_style()
     elif isinstance(source, Mapping):
         train = {str(style): _listed(style, texts) for style, texts in source.items()}
         if styles:
@@ -84,12 +87,8 @@ def _listed(style: object, texts: Any) -> list[str]:
     return list(map(cell_text, texts))
 
 
-def _members(labels: Any) -> list[str]:
-    return list(map(str, [labels] if isinstance(labels, str | int) else labels))
-
-
 def _regroup(texts: Texts, styles: StyleLabels) -> Texts:
-    groups = {style: _members(labels) for style, labels in styles.items()}
+    groups = {style: list(map(str, members(labels))) for style, labels in styles.items()}
     if strays := [name for names in groups.values() for name in names if name not in texts]:
         raise unknown("style", strays[0], texts)
     return {style: [text for name in names for text in texts[name]] for style, names in groups.items()}
@@ -97,7 +96,7 @@ def _regroup(texts: Texts, styles: StyleLabels) -> Texts:
 
 def _style_columns(table: Table, styles: StyleLabels | None) -> Texts:
     if styles:
-        return {style: table.column(find_column(_members(name)[0], table.names)) for style, name in styles.items()}
+        return {style: table.column(find_column(str(members(name)[0]), table.names)) for style, name in styles.items()}
     columns = {name: table.column(at) for at, name in enumerate(table.names)}
     wordy = {name: cells for name, cells in columns.items() if any(map(str.isalpha, "".join(cells[:100])))}
     if len(wordy) > 2 and any(

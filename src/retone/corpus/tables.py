@@ -58,8 +58,10 @@ class Table:
         return cls.of(names, zip(*(frame_column(frame, name) for name in names), strict=True))
 
     @classmethod
-    def read(cls, path: Path, column: str | None = None) -> "Table":
-        """Read a file. Of a workbook, read the first sheet that has `column`, or else several columns."""
+    def read(cls, path: Path, column: str | None = None, sheet: str | None = None) -> "Table":
+        """Read a file. Of a workbook, read `sheet`, or the first that has `column`, or else several columns."""
+        if sheet is not None and path.suffix.lower() != ".xlsx":
+            raise RetoneError(f"--sheet is for .xlsx workbooks, and {path} is none.")
         if path.suffix.lower() not in SUFFIXES:
             raise RetoneError(
                 f"{path} is not a corpus. Give a folder of <style>.txt files, or a table ({', '.join(SUFFIXES)})."
@@ -68,10 +70,11 @@ class Table:
         def fits(source: Source) -> bool:
             return fold(column) in map(fold, source.names) if column else len(source.names) > 1
 
-        sources = open_sources(path)
+        sources = open_sources(path, sheet)
         source = next(filter(fits, sources), sources[0])
         if len(sources) > 1:
-            note(f"Reading the sheet {source.title!r}, of: {', '.join(other.title for other in sources)}.")
+            titles = ", ".join(other.title for other in sources)
+            note(f"Reading the sheet {source.title!r}, of: {titles}. --sheet chooses another.")
         table = cls.of(source.names, source.rows())
         if not any(map(any, table.rows)):
             raise RetoneError(f"{path} has a header, but no rows under it.")

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from retone.console import note
-from retone.corpus.read import read_corpus
+from retone.corpus.labels import StyleLabels
 from retone.errors import RetoneError
 from retone.evaluation.scorer import Measures, Scorer
 from retone.evaluation.systems import COPY, System, folder_system, forced_rewrites, rewritten_by_default
-from retone.evaluation.testset import Direction, read_directions
+from retone.evaluation.testset import Direction, read_test_set
 from retone.model import Model
 
 
@@ -30,6 +30,10 @@ def evaluate(
     source_style: str | None = None,
     to: str | None = None,
     paired: bool = False,
+    text: str | None = None,
+    label: str | None = None,
+    style: StyleLabels | None = None,
+    sheet: str | None = None,
     strength: float = 1.0,
     beam: int | None = None,
     judge: str = "bert",
@@ -39,9 +43,11 @@ def evaluate(
     device: str = "auto",
 ) -> Evaluation:
     """See `retone evaluate --help` for the arguments."""
-    examples = read_corpus(corpus, paired=paired)
+    examples, directions = read_test_set(
+        Path(corpus), split, source_style, to, paired=paired, text=text, label=label, styles=style, sheet=sheet
+    )
     folders = list(map(Path, outputs))
-    directions = _covered(read_directions(Path(corpus), examples, split, source_style, to), model, folders)
+    directions = _covered(directions, model, folders)
     scorer = Scorer(examples, directions, Measures(judge, judge_model, perplexity, fluency_model), device)
     systems = [folder_system(folder, directions) for folder in folders] + [System(COPY, scorer.sources)]
     if model:

@@ -26,6 +26,9 @@ class Fluency:
             self.masked = type(AutoConfig.from_pretrained(name)) in MODEL_FOR_MASKED_LM_MAPPING
         kind = AutoModelForMaskedLM if self.masked else AutoModelForCausalLM
         model, self.tokenizer = load_pretrained(kind, name, OPTION)
+        # What a text follows. Chinese GPT-2s have BERT's tokenizer, and so only the last.
+        starts = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id, self.tokenizer.cls_token_id)
+        self.start = next((token for token in starts if token is not None), None)
         self.device = pick_device(device)
         self.model = model.to(self.device).eval()
         self.label = f"{'pseudo-perplexity' if self.masked else 'perplexity'} under {name}"
@@ -36,9 +39,9 @@ class Fluency:
         texts = [text[:1].upper() + text[1:] for text in map(normalize, texts)]
         if new := sorted(set(texts).difference(self._known)):
             limit = self.model.config.max_position_embeddings - 2
-            rows = self.tokenizer(new, truncation=True, max_length=limit)["input_ids"]
+            rows = self.tokenizer(new, add_special_tokens=self.masked, truncation=True, max_length=limit)["input_ids"]
             if not self.masked:
-                rows = [[self.tokenizer.eos_token_id, *row] for row in rows]
+                rows = [[self.start, *row] for row in rows]
             words = BATCH_LOGITS.get(self.device.type, BATCH_LOGITS["cpu"]) // self.model.config.vocab_size
             for batch in batches_by_length(list(map(len, rows)), words):
                 tokens = torch.from_numpy(pad([rows[at] for at in batch], -1)).to(self.device)

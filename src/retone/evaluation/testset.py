@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from retone.corpus.files import read_lines, read_style_folder
-from retone.corpus.read import Corpus
+from retone.corpus.read import Corpus, read_corpus
 from retone.errors import RetoneError, unknown
 
 SPLITS = ("test", "dev")
@@ -31,17 +32,27 @@ class Direction:
         return [lines[at] for at in self.lines]
 
 
+def read_test_set(
+    path: Path, split: str, source: str | None, target: str | None, **reading: Any
+) -> tuple[Corpus, list[Direction]]:
+    """A corpus, read with the options of `read_corpus`, and what to rewrite of it."""
+    if split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if reading.get("styles") and (path / split).is_dir():
+        raise RetoneError(f"--style cannot regroup {path / split}. Merge or remove the styles' files instead.")
+    corpus = read_corpus(path, **reading)
+    return corpus, read_directions(path, corpus, split, source, target)
+
+
 def read_directions(
     folder: Path, corpus: Corpus, split: str, source: str | None, target: str | None
 ) -> list[Direction]:
-    if split not in SPLITS:
-        raise unknown("split", split, SPLITS)
     if (folder / split).is_dir():
         inputs = read_style_folder(folder / split)
     elif split == "dev":
         inputs = corpus.dev
     else:
-        raise RetoneError(f"{folder} has no test/ folder. Add one, or pass --split dev to score the held-out texts.")
+        raise RetoneError(f"{folder} has no test/ folder. Pass --split dev to score the held-out texts.")
     if source is not None and source not in inputs:
         raise unknown("source style", source, inputs)
     if target is not None and target not in corpus.styles:

@@ -40,6 +40,8 @@ def run(runner: Runner, job: Job) -> Summary:
         raise RetoneError(f"--column is for tables. Give one with --input: {', '.join(TABLES)}.")
     if job.sheet is not None and suffix(job.source) != ".xlsx":
         raise RetoneError("--sheet is for workbooks. Give an .xlsx file with --input.")
+    if job.as_json and isinstance(job.source, Path) and job.output and job.output.resolve() == job.source.resolve():
+        raise RetoneError(f"--json would replace {job.source} with a list of results. Choose another --output.")
     _, rewritten = next(runner.run([job]))
     return job.write(rewritten)
 

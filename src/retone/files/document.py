@@ -45,6 +45,11 @@ def batched(texts: Iterable[str]) -> Iterator[tuple[range, list[str]]]:
     yield range(start, start + len(batch)), batch
 
 
+def fields_of(record: Any) -> dict[str, Any]:
+    """A `Rewrite` or an `Edit` for a JSON encoder. Far faster than `dataclasses.asdict`, which copies every value."""
+    return {name: getattr(record, name) for name in record.__slots__}
+
+
 def encoded(text: str) -> bytes:
     """UTF-8. Half an emoji, as JSON may hold, is spelt out as JSON spells it."""
     return text.encode(errors="backslashreplace")

@@ -43,3 +43,8 @@ def whole_file(path: Path) -> Iterator[Path]:
 def whole_stream(path: Path) -> Iterator[BinaryIO]:
     with whole_file(path) as draft, draft.open("wb") as out:
         yield out
+
+
+def write_whole(path: Path, text: str) -> None:
+    with whole_file(path) as draft:
+        draft.write_text(text, encoding="utf-8")

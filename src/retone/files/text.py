@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from retone.corpus.lines import TextSource
-from retone.files.document import Batch, Document, Results, encoded
+from retone.files.document import Batch, Document, Results, encoded, fields_of
 from retone.rewriter import MAX_LINE, Rewrite
 from retone.text.edits import apply_edits
 
@@ -53,15 +53,10 @@ class Lines(Document):
 
 def write_records(rewritten: Iterator[tuple[Batch, Results]], out: BinaryIO) -> None:
     """Each `Rewrite` as a line of JSON."""
-    encode = json.JSONEncoder(ensure_ascii=False, default=_fields).encode
+    encode = json.JSONEncoder(ensure_ascii=False, default=fields_of).encode
     for _, results in rewritten:
         out.write(encoded("".join([encode(rewrite) + "\n" for found in results for rewrite in found])))
         out.flush()
-
-
-def _fields(record: object) -> dict[str, object]:
-    """Far faster than `dataclasses.asdict`, which copies every value."""
-    return {name: getattr(record, name) for name in record.__dataclass_fields__}  # type: ignore[attr-defined]
 
 
 def wants_colour(out: BinaryIO) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from retone.files.document import Results
 from retone.options import Options
-from retone.rewriter import Rewrite, Rewriter
+from retone.rewriter import Rewriter
 
 TURN = 100_000  # Characters, about: enough to fill a model's batches, few enough that others do not wait long.
-Results = list[list[Rewrite]]
 
 
 class Job(NamedTuple):

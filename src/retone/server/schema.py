@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import HTTPException
 from pydantic import Field, StrictStr, ValidationError
 
 from retone.errors import RetoneError, unknown
+from retone.files.document import encoded, fields_of
 from retone.options import Options
 from retone.rewriter import MAX_LINE, Rewrite
 
@@ -88,13 +89,8 @@ def parse(body: bytes) -> RewriteRequest:
     return request
 
 
-def _fields(result: Any) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in result.__slots__}  # Several times as fast as asdict.
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_fields)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), default=fields_of)
 
 
 def to_json(value: object) -> bytes:
-    """A lone surrogate has no UTF-8 form; Python's escape for it is also JSON's."""
-    return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
+    return encoded(_ENCODER.encode(value))

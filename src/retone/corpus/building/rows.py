@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from retone.corpus.labels import StyleLabels, choose_column, texts_by_style
+from retone.corpus.labels import StyleLabels, read_labelled
 from retone.corpus.tables import Table, find_column, fold
 from retone.errors import RetoneError
 
@@ -33,20 +33,13 @@ def read_examples(
             raise RetoneError(f"The column {clarity!r} is empty. Name another with --clarity.")
         if label is None:  # Clarity from 1 to 5 looks like a label too.
             table = Table(table.names, [[*row[:at], "", *row[at + 1 :]] for row in table.rows])
-    text_at = choose_column(table, "text", text)
-    label_at = choose_column(table, "label", label, taken=text_at)
-    if text_at == label_at:
-        raise RetoneError(f"The column {table.names[text_at]!r} cannot hold both the text and the label.")
-    cells = list(zip(table.column(text_at), table.column(label_at), strict=True))
-
-    # Training's own mapping of labels, given each text's row number in place of the text.
-    names = [table.names[text_at], table.names[label_at]]
-    numbered = Table(names, [[str(row) if cell.strip() else "", name] for row, (cell, name) in enumerate(cells)])
-    rows = texts_by_style(numbered, names[0], names[1], styles)
-    _check_names(list(rows))
-    style_of = {int(row): style for style, members in rows.items() for row in members}
-    filled = (row for row, pair in enumerate(cells) if all(map(str.strip, pair)))
-    return list(rows), [Example(cells[row][0], style_of.get(row), scores[row], row) for row in filled]
+    found = read_labelled(table, text, label, styles)
+    _check_names(found.styles)
+    return found.styles, [
+        Example(cell, found.style_of.get(name), score, row)
+        for row, (cell, name, score) in enumerate(zip(found.texts, found.labels, scores, strict=True))
+        if cell.strip() and name
+    ]
 
 
 def _number(cell: str, column: str, row: int) -> float | None:

@@ -46,4 +46,10 @@ def header_index(rows: Sequence[Row]) -> int:
     filled = [sum(cell is not None and str(cell).strip() != "" for cell in row) for row in rows]
     usual = Counter(filter(None, filled)).most_common(1)
     needed = max(min(usual[0][0], 2), (usual[0][0] + 1) // 2) if usual else 0
-    return next((at for at, count in enumerate(filled) if count >= needed), 0)
+    at = next((at for at, count in enumerate(filled) if count >= needed), 0)
+    return at - 1 if at and _heads_an_index(rows[at - 1], rows[at]) else at
+
+
+def _heads_an_index(row: Row, below: Row) -> bool:
+    """pandas saves its row numbers under no name, so that the header of one column looks like a title."""
+    return len(row) == len(below) == 2 and not row[0] and bool(row[1]) and str(below[0]).isdigit()

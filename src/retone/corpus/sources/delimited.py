@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,8 +38,10 @@ def find_dialect(lines: Callable[[], Iterable[str]], suffix: str) -> Dialect:
     """The delimiter that gives the first rows one width. `lines` reads the file from its start."""
 
     def regularity(delimiter: str) -> float:
-        rows = islice(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS)
-        widths = [len(row) for row in rows if any(row)]
+        widths = []
+        with suppress(csv.Error):  # A quote that never closes. The rows above it must tell.
+            for row in islice(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS):
+                widths += [len(row)] if any(row) else []
         width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
         # Prose is full of commas too, but then the header has none.
         return count / len(widths) if width > 1 and (widths[0] == width or count > 0.9 * len(widths) - 3) else 0

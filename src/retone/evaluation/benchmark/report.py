@@ -10,9 +10,10 @@ from retone.console import clock, note
 from retone.evaluation import report
 from retone.evaluation.benchmark.chart import chart
 from retone.evaluation.benchmark.results import Results, read_peers, score
-from retone.evaluation.benchmark.runs import Runs, write_whole
+from retone.evaluation.benchmark.runs import Runs
 from retone.evaluation.markdown import markdown_table
 from retone.evaluation.scorer import Scorer
+from retone.files.streams import write_whole
 
 
 def table(results: Results) -> list[list[str]]:

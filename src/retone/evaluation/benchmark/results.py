@@ -10,10 +10,11 @@ from typing import Any
 from retone.console import note, progress
 from retone.errors import RetoneError
 from retone.evaluation import judges
-from retone.evaluation.benchmark.runs import Record, fingerprint, write_whole
+from retone.evaluation.benchmark.record import Record, fingerprint
 from retone.evaluation.scorer import Scorer
 from retone.evaluation.systems import COPY, System, folder_system
 from retone.evaluation.testset import Direction
+from retone.files.streams import write_whole
 from retone.store import read_json
 
 SCORING = 1  # Raise it when scores are computed differently, so that cached ones are not used.

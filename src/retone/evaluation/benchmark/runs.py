@@ -3,7 +3,6 @@
 A run's record, in `runs/`, is small and is all that scoring needs. Its model lies apart, in `models/`.
 """
 
-import hashlib
 import json
 import os
 import platform
@@ -14,49 +13,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from retone import api, methods, store
 from retone.console import note
 from retone.corpus.read import Corpus
 from retone.errors import RetoneError
 from retone.evaluation.benchmark.plan import Recipe
-from retone.evaluation.systems import System, forced_rewrites, rewritten_by_default
+from retone.evaluation.benchmark.record import Record, fingerprint
+from retone.evaluation.systems import forced_rewrites, rewritten_by_default
 from retone.evaluation.testset import Direction
-from retone.files.streams import whole_file
+from retone.files.streams import write_whole
 from retone.model import Model
 from retone.nn.device import pick_device
-
-
-def fingerprint(value: Any) -> str:
-    """The same on every machine."""
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
-
-
-def write_whole(path: Path, text: str) -> None:
-    with whole_file(path) as draft:
-        draft.write_text(text, encoding="utf-8")
-
-
-class Record(BaseModel):
-    recipe: Recipe
-    data: str  # A fingerprint of the training texts and the inputs.
-    settings: dict[str, Any]  # All of them, as the model saved them.
-    training: dict[str, Any]
-    dev_scores: dict[str, float]
-    hardware: str
-    training_seconds: float
-    texts_per_second: float  # At strength 1.
-    flags: dict[str, list[bool]]  # Likewise.
-    outputs: dict[float, list[str]]  # For each strength.
-
-    @property
-    def system(self) -> System:
-        return System(self.recipe.name, self.outputs[1], self.flags)
 
 
 @dataclass
@@ -98,6 +70,11 @@ class Runs:
             )
         return record
 
+    def _check_targets(self, recipe: Recipe) -> None:
+        targets = methods.parse_settings(recipe.method, recipe.settings).target_styles(self.corpus.styles)
+        if lacking := [direction.target for direction in self.directions if direction.target not in targets]:
+            raise RetoneError(f"{recipe.name} would not learn to write {lacking[0]!r}. Pass --to {targets[0]}.")
+
     def complete(self, recipes: Sequence[Recipe], strengths: Sequence[float]) -> list[str]:
         """Do each run that is neither done nor held by another process. Return the names of those that failed."""
         pick_device(self.device)
@@ -105,6 +82,7 @@ class Runs:
         self.records()
         for recipe in recipes:
             self._finished(recipe)
+            self._check_targets(recipe)
         failed = []
         for number, recipe in enumerate(recipes, 1):
             for part in ("runs", "models"):

@@ -10,7 +10,8 @@ from retone.corpus.sources.delimited import Delimited, Dialect
 from retone.files.document import encoded
 from retone.files.tables.grid import Added, Grid, as_text, is_empty
 
-_FORMULA = re.compile(r'[\s"]*(?:[=@]|[-+](?!\d*[.,]?\d*\Z))')  # A signed number is none.
+# A signed number is none. Excel in Chinese or Japanese takes the full-width signs too.
+_FORMULA = re.compile(r'[\s"\0]*(?:[=@＝＠＋－]|[-+](?!\d*[.,]?\d*(?:(?<=\d)[eE][-+]?\d+)?\Z))')
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 _NEEDS_QUOTES_IN_TSV = re.compile(r'^"|[\t\r\n]')
 
@@ -38,8 +39,7 @@ def write(grid: Grid, out: BinaryIO) -> None:
     dialect = Dialect("\t" if grid.suffix == ".tsv" else ",")
     out.write(codecs.BOM_UTF8 * grid.for_excel)
     for row in grid.with_header():
-        cells = [_inert(cell) if isinstance(cell, str) else as_text(cell) for cell in row]
-        out.write(encoded(_joined(cells, dialect) + "\n"))
+        out.write(encoded(_joined([_inert(as_text(cell)) for cell in row], dialect) + "\n"))
 
 
 def _records(source: Delimited) -> Iterator[tuple[str, list[str]]]:

@@ -60,9 +60,9 @@ class Model(Rewriter):
             return
 
         sentences = [Sentence(piece.tokens.words, style, self._names(piece)) for piece, style in needed]
-        search = Search(options.strength, options.beam, options.alternatives or 1)
-        results = self._rated(self.method.transfer(sentences, target, search), target)
         floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
+        search = Search(options.strength, options.beam, options.alternatives or 1, floor)
+        results = self._rated(self.method.transfer(sentences, target, search), target)
         for (piece, _), candidates in zip(needed, results, strict=True):
             self._choose(piece, candidates, floor, search.alternatives)
         # A long sentence may well have clauses with no style to change.

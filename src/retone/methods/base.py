@@ -72,6 +72,7 @@ class Search:
     strength: float = 1.0
     beam: int | None = None  # None is the method's own default.
     alternatives: int = 1
+    floor: float = 0.0  # Less sure rewrites will not be used, so a method need not make them.
 
 
 class Method(Protocol):

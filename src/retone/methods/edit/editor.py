@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ from retone.text.tokens import Words
 
 REACH = 5.0
 # A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 8.0, 1.5
+SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 6.5, 1.5
 SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
@@ -68,7 +69,9 @@ class Editor:
 
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
-            found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
+            hopeful = self._hopeful(batch, target, search.floor)
+            proposed = iter(self.propose(list(compress(batch, hopeful)), target, search) if hopeful.any() else ())
+            found = [next(proposed)[:wanted] if hope else [] for hope in hopeful]
             tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
             return [
                 [
@@ -132,10 +135,17 @@ class Editor:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
 
+    def _hopeful(self, sentences: list[Sentence], target: int, floor: float) -> np.ndarray:
+        """Which sentences have a marker that could warrant so sure a rewrite. The others take longest to search."""
+        if not self.tastes[target].least_marker or floor <= warrant(np.zeros(1)):
+            return np.ones(len(sentences), bool)
+        opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
+        return warrant(opinion.strongest()) >= floor
+
     def _tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""
         tempted = np.zeros(len(sentences), bool)
-        if (watch := self.watches.get(target)) and watch.urge is not None:
+        if (watch := self.watches.get(target)) and watch.urge is not None and sentences:
             reading = read(self.graphs, self.pieces, [Sentence(words, target) for words in sentences], target)
             effort = Effort(1, 0.0, np.array([1, 0, 0, watch.urge]))
             for found in search(self.graphs, reading, np.arange(len(sentences)), effort):

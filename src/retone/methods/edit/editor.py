@@ -95,9 +95,9 @@ class Editor:
 
         if target in self.watches:
             return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
-        doubtful = np.flatnonzero((leads >= MARGIN) & (leads < SURE))
+        doubtful = np.flatnonzero((leads >= MARGIN) & (leads < SURE)).tolist()
         marked = leads >= SURE
-        if len(doubtful):
+        if doubtful:
             words = [split_negations(sentences[at].words) for at in doubtful]
             opinion = self.critic.review(words, np.array([sentences[at].style for at in doubtful]), target)
             marked[doubtful] = opinion.strongest() >= self.tastes[target].least_marker

@@ -78,7 +78,7 @@ class Course:
     def from_pairs(self) -> Editor:
         pairs = self._wanted(real_pairs(self.data.train, self.limit))
         self._enrol(pairs, dropout=0.2)
-        plan = Plan("student", self._epochs(pairs, 550, 5), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
+        plan = Plan("student", self._epochs(pairs, 300, 3), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
         return self.editor
 

@@ -19,8 +19,8 @@ TINY = {
     "deepstyle": TINY_TRANSFORMER | {"epochs": 4},
     "delete-only": TINY_GRU,
     "delete-retrieve": TINY_GRU,
-    "cross-align": TINY_GRU | {"epochs": 8, "adversary": 0.3},
-    "style-embedding": TINY_GRU | {"epochs": 7},
+    "cross-align": TINY_GRU | {"epochs": 8, "adversary": 0.3, "marker_noise": 0},
+    "style-embedding": TINY_GRU | {"epochs": 7, "word_noise": 0},
     "adaptive-embedding": TINY_TRANSFORMER | {"epochs": 9, "marker_noise": 0.6},
 }
 

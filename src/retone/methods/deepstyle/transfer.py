@@ -38,7 +38,7 @@ class DeepStyle(Writer):
 
     @property
     def tries(self) -> Sequence[float]:
-        return (0.6, 1.1, 2.2) if self.network.leans.any() else (1.0,)
+        return (0.6, 1.1, 2.2, 5.0) if self.network.leans.any() else (1.0,)
 
     def start(self, batch: Batch, target: int, strength: float) -> State:
         words, styles, _ = batch

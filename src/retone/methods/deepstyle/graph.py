@@ -16,13 +16,17 @@ def build(corpus: Encoded, words: int, alpha: float, rng: np.random.Generator) -
     shape = (words + len(counts),) * 2
     # A large style must not draw every word to its label.
     to_labels = sparse.coo_array(counts * (counts.sum(1).mean() / counts.sum(1, keepdims=True)))
-    edges = sparse.csr_array((to_labels.data, (to_labels.row + words, to_labels.col)), shape)
+    parts = [sparse.csr_array((to_labels.data, (to_labels.row + words, to_labels.col)), shape)]
     for batch in corpus.batches(CHUNK_WORDS):
         sentences, _ = corpus.take(batch)
         firsts, seconds = np.triu_indices(sentences.shape[1], 1)
         rows, pairs = np.nonzero(rng.random((len(sentences), len(firsts)), np.float32) < alpha)
         ends = sentences[rows, firsts[pairs]], sentences[rows, seconds[pairs]]
-        edges += sparse.csr_array((np.ones(len(rows)), ends), shape)
+        parts.append(sparse.csr_array((np.ones(len(rows)), ends), shape))
+        # Adding copies both terms, so add only parts of like size. Then time grows in step with the corpus.
+        while len(parts) > 1 and 2 * parts[-1].nnz >= parts[-2].nnz:
+            parts.append(parts.pop() + parts.pop())
+    edges = sum(reversed(parts), sparse.csr_array(shape))
     return edges + edges.T
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -153,6 +154,20 @@ def test_pairs_teach_heavy_rewrites(paired):
     )
     with pytest.raises(retone.RetoneError, match="not trained to write 'plain'"):
         model.rewrite("Verily.", to="plain")
+
+
+def test_pairs_that_keep_their_negations_make_turning_one_costly(paired):
+    editor, source = paired[0].method, ["the", "soup", "was", "not", "cold", "."]
+    (taste,) = editor.tastes.values()
+    assert taste.negation < -2
+
+    def scores(taste):
+        (found,) = replace(editor, tastes={1: taste}).propose([Sentence(source, 0)], 1, Search(alternatives=16))
+        return {tuple(proposal.words): proposal.score for proposal in found}
+
+    free, costly = scores(replace(taste, negation=0)), scores(taste)
+    assert {"not" in words for words in free} == {True, False}
+    assert costly == pytest.approx({words: free[words] + taste.negation * ("not" not in words) for words in free})
 
 
 def test_the_exported_graphs_give_what_torch_gives(paired, tmp_path):

@@ -13,6 +13,7 @@ _REGULAR = ("is", "are", "was", "were", "do", "does", "did", "have", "has", "had
 _NEGATED = {verb: verb + NOT for verb in _REGULAR} | {"will": "won't", "can": "can't"}
 _VERBS = {negated: verb for verb, negated in _NEGATED.items()}
 _NEGATION = re.compile(r"no|not|nor|none|nothing|nay|ne[v']er|cannot|without|hardly|barely|\w*n't|(?:do|did|ca|wo)nt")
+_CHINESE_NEGATIONS = frozenset("不没未无勿莫弗毋")
 _LEANING = re.compile(r"^(?:even|ever) |^(\S+ )?any (?!of\b|kind\b)|(?<!\S)(?:at all|either|anymore|whatsoever)$")
 _AFFIRMED = {"anything": "something", "anyone": "someone", "anybody": "somebody", "or": "and"}
 
@@ -47,6 +48,10 @@ def join_negations(words: Words) -> Words:
         else:
             joined.append("not" if word == NOT else word)
     return joined
+
+
+def is_negated(words: Words) -> bool:
+    return not _CHINESE_NEGATIONS.isdisjoint(words) or any(map(_NEGATION.fullmatch, words))
 
 
 def follow_lost_negation(source: Words, rewrite: Words) -> Words:

@@ -13,6 +13,7 @@ class Taste:
     edit: float = -0.5  # For each edit.
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
+    negation: float = 0.0  # For gaining or losing a negation.
     style: float = 4.5  # The weight of the critic's view of the style.
     fit: float = 0.9  # And of its view of the fluency.
     ease: float = 0.0  # Added to the log-odds of the confidence.

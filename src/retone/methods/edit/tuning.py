@@ -1,5 +1,6 @@
 """With real pairs at hand, choose the search's settings on dev."""
 
+import math
 import time
 from dataclasses import replace
 from functools import cache, partial
@@ -12,6 +13,7 @@ from retone.methods.base import Search, Sentence
 from retone.methods.edit.confidence import chance
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.editor import Editor, Proposal
+from retone.methods.edit.grammar import is_negated
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
@@ -42,7 +44,8 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
-    best, best_score = START, score(START)
+    best = replace(START, negation=_negation_worth(pairs))
+    best_score = score(best)
     for name, step in [*STEPS.items()] * PASSES:
         for direction in (step, -step):
             before = best
@@ -60,6 +63,12 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
             if best != before:
                 break
     return replace(best, ease=_ease(pairs, rewrites(best)))
+
+
+def _negation_worth(pairs: list[Pair]) -> float:
+    """Where real rewrites seldom gain or lose a negation, one must not be written because it sounds like the style."""
+    turned = sum(is_negated(pair.source) != is_negated(pair.rewrite) for pair in pairs)
+    return round(min(0.0, 2 * math.log((turned + 1) / (len(pairs) - turned + 1))), 2)
 
 
 def _ease(pairs: list[Pair], rewrites: list[Proposal]) -> float:

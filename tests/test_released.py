@@ -49,6 +49,12 @@ def test_a_sentence_is_flipped_whole_and_its_article_follows():
     )
 
 
+def test_a_list_is_not_left_half_in_the_old_style():
+    texts = ["the staff is friendly and kind", "The food is delicious and plentiful."]
+    for text in retone.load("sentiment-en").rewrite(texts, to="negative", min_confidence=0):
+        assert not re.search("and (kind|plentiful)", text)
+
+
 def test_a_long_sentence_is_rewritten_with_default_options():
     text = retone.load("sentiment-en").rewrite("The food was awful and the staff was rude, " * 20, to="positive")
     assert "awful" not in text and "rude" not in text

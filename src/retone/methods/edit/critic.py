@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from retone.text import chinese
 from retone.text.ngrams import NgramCounts, Ngrams
+from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
 
 FILE = "critic.safetensors"
@@ -19,6 +20,7 @@ WHOLE = 16  # Words. Longer sentences are learnt from clause by clause.
 NOWHERE = "<?>"  # A word that is in no n-gram, to show a phrase out of any context.
 WEAK = 0.2  # Evidence below this is topic or chance, not style.
 ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
+TELLING = 6  # How many times as common in one style the end of a list must be to mark it.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
 ECHO = 8.0  # What "rude and rude" costs in fit.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
@@ -58,6 +60,24 @@ class Critic:
         residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)
         fit = self._fit(ngrams, rows, source if fit_to_source else np.full_like(source, target))
         return Opinion(margin, residue, fit, evidence, ngrams.starts)
+
+    def half_flipped(
+        self, originals: Sequence[Words], rewrites: Sequence[Words], sources: np.ndarray, target: int
+    ) -> np.ndarray:
+        """Which rewrites are like "rude and kind": "kind" alone marks little, but "and kind." marks much."""
+        found = np.zeros(len(rewrites), bool)
+        ends = [
+            (row, [*words[at : at + ORDER], "."][:ORDER])
+            for row, (old, words) in enumerate(zip(originals, rewrites, strict=True))
+            for at in range(1, len(words) - 1)
+            if words[at] == "and" and words[at - 1] not in old and CLAUSE_MARKS.issuperset(words[at + 2 : at + ORDER])
+        ]
+        if ends:
+            rows, ngrams = np.array([row for row, _ in ends]), Ngrams.of([words for _, words in ends], ORDER)
+            counts = self.table.counts[self.table.rows(ngrams.keys[-1, ngrams.starts + ORDER - 1])]
+            rates = (counts + 0.5) / self.table.totals
+            found[rows[rates[np.arange(len(rows)), sources[rows]] > TELLING * rates[:, target]]] = True
+        return found
 
     def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
         return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))

@@ -30,6 +30,7 @@ REACH = 5.0
 SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 6.5, 1.5
 SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
+HALF_FLIP = 0.6  # In residue.
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
 WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
@@ -157,11 +158,13 @@ class Editor:
     ) -> list[Proposal]:
         sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
         rows, tally = [item.row for item in found], np.array([item.tally for item in found])
-        rewrites = [self.written(sources[item.row], item) for item in found]
+        originals = [sources[row] for row in rows]
+        rewrites = list(map(self.written, originals, found))
         after = self.review(rewrites, styles[rows], target)
+        after.residue += HALF_FLIP * self.critic.half_flipped(originals, rewrites, styles[rows], target)
         if watch := self.watches.get(target):
             after.residue += watch.suspects(rewrites)
-        fit = after.fit - before.fit[rows] - echo_cost([sources[row] for row in rows], rewrites)
+        fit = after.fit - before.fit[rows] - echo_cost(originals, rewrites)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:

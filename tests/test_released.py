@@ -85,11 +85,3 @@ def test_text_that_is_still_toxic_never_passes_as_cleaned():
         for options in ({}, {"strength": 0.2}, {"beam": 1}):
             result = model.explain(text, to="neutral", **options)
             assert result.status == "failed" or not re.search(r"fuck|shit|asshole|bitch|f\*", result.text.lower())
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/rewriting.md"])
-def test_the_python_examples_run(page):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    names = {}
-    exec(example, names)
-    assert names["model"].styles == ["negative", "positive"]

@@ -32,7 +32,7 @@ def in_batches(work: Callable[[list[Sentence]], Iterable[Result]], sentences: Se
     lengths = [len(sentence.words) + 2 for sentence in sentences]
     rounds = -(-sum(lengths) // (CORES * BATCH_WORDS))
     shares = min(CORES * rounds, max(1, sum(lengths) // LEAST_WORDS))
-    order = np.argsort(lengths, kind="stable")
+    order = np.argsort(lengths, kind="stable")[::-1]  # The slowest first, so that the cores finish together.
     cuts = np.searchsorted(np.cumsum(np.take(lengths, order)), np.arange(1, shares) * sum(lengths) / shares)
     batches = [[sentences[at] for at in part] for part in np.split(order, cuts) if len(part)]
     results = list(chain.from_iterable(side_by_side(work, batches)))

@@ -27,7 +27,7 @@ from retone.text.tokens import Words
 
 REACH = 5.0
 # A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 8, 6.5, 1.5
+SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 1.5
 SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
@@ -113,11 +113,15 @@ class Editor:
         reading = read(self.graphs, self.pieces, sentences, target)
         before = self.review([s.words for s in sentences], np.array([s.style for s in sentences]), target, True)
         results: list[list[Proposal]] = [[] for _ in sentences]
+        judged: set[tuple[int, ...]] = set()
 
         def attempt(rows: list[int], beam: int, reach: float, urge: float) -> None:
             if options.alternatives > 1:
                 beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
             found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)))
+            if not (found := [item for item in found if (item.row, *item.script) not in judged]):
+                return
+            judged.update((item.row, *item.script) for item in found)
             for item, proposal in zip(found, self._judge(sentences, before, found, target, taste), strict=True):
                 results[item.row].append(proposal)
             for row in rows:

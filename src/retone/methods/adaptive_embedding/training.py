@@ -18,11 +18,8 @@ GAINS = np.geomspace(1, 100, 41).round(2).tolist()
 class Training(Rebuilding):
     network: Autoencoder
     settings: Settings
+    network_class = Autoencoder
     default_steps = 4_000
-
-    def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
-        super().__init__(data, settings, seed)
-        self.network = Autoencoder(settings, len(self.vocabulary), len(data.styles))
 
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor:
         network = self.network

@@ -22,11 +22,8 @@ TRUSTED = 1.2  # Discriminators whose loss is above this have nothing to teach.
 class Training(Rebuilding):
     network: Autoencoder
     settings: Settings
+    network_class = Autoencoder
     default_steps = 3_000
-
-    def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
-        super().__init__(data, settings, seed)
-        self.network = Autoencoder(settings, len(self.vocabulary), len(data.styles))
 
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor:
         network = self.network

@@ -25,12 +25,9 @@ DOUBT = 10  # A word seen this often is believed to lean half as far as it seems
 class Training(Rebuilding):
     network: Generator
     settings: Settings
+    network_class = Generator
     default_steps = 4_000
     decay = staticmethod(exponential_decay)
-
-    def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
-        super().__init__(data, settings, seed)
-        self.network = Generator(settings, len(self.vocabulary), len(data.styles))
 
     @torch.no_grad()
     def pretrain(self, run: Run) -> None:

@@ -14,12 +14,12 @@ from retone.run import Run
 
 class Training(Rebuilding):
     network: Generator
+    network_class = Generator
     default_steps = 4_000
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
         super().__init__(data, settings, seed)
         self.markers = Markers.learn(self.grouped, settings)
-        self.network = Generator(settings, len(self.vocabulary), len(data.styles))
 
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor:
         network, marked = self.network, self.markers.find(words, styles, self.vocabulary.words)

@@ -20,12 +20,12 @@ EXAMPLES = 50_000  # The most to keep of each style.
 class Training(Rebuilding):
     network: Generator
     settings: Settings
+    network_class = Generator
     default_steps = 4_000
 
     def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
         super().__init__(data, settings, seed)
         self.markers = Markers.learn(self.grouped, settings)
-        self.network = Generator(settings, len(self.vocabulary), len(data.styles))
         self._writer = DeleteRetrieve(self.network, self.vocabulary, data.detector)
         self._writer.markers = self.markers
         for style in range(len(data.styles)):

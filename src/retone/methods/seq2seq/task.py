@@ -1,7 +1,7 @@
 """Training by rebuilding each sentence. A method says what the network is shown, and what else it must learn."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ DEV_SENTENCES = 500  # For each style.
 
 class Rebuilding(Task):
     network: Network
+    network_class: Callable[[Any, int, int], Network]  # From the settings and the numbers of words and styles.
     default_steps: int
     decay = staticmethod(linear_decay)
 
@@ -47,6 +48,7 @@ class Rebuilding(Task):
         self.log_rates = np.log(self.counts * totals.mean() / totals + 3)  # [styles, words]
         markers = torch.from_numpy(np.ptp(self.log_rates, axis=0) > 1)
         self.hiding = settings.word_noise + settings.marker_noise * markers
+        self.network = self.network_class(settings, len(self.vocabulary), len(data.styles))
 
     @abstractmethod
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor: ...

@@ -15,11 +15,8 @@ from retone.run import Run
 class Training(Rebuilding):
     network: Autoencoder
     settings: Settings
+    network_class = Autoencoder
     default_steps = 4_000
-
-    def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
-        super().__init__(data, settings, seed)
-        self.network = Autoencoder(settings, len(self.vocabulary), len(data.styles))
 
     def summed_loss(self, words: Tensor, styles: Tensor) -> Tensor:
         network = self.network

@@ -21,11 +21,8 @@ GAINS = np.geomspace(1, 5, 25).round(2).tolist()
 class Training(Rebuilding):
     network: Autoencoder
     settings: Settings
+    network_class = Autoencoder
     default_steps = 18_000
-
-    def __init__(self, data: TrainingData, settings: Settings, seed: int) -> None:
-        super().__init__(data, settings, seed)
-        self.network = Autoencoder(settings, len(self.vocabulary), len(data.styles))
 
     def pretrain(self, run: Run) -> None:
         size, width = self.network.vectors.shape

@@ -78,12 +78,20 @@ def test_utf_16_with_no_mark_is_named_but_a_stray_nul_is_text(tmp_path, text, en
     assert read_lines(file) == ["Bad\0"]
 
 
+def test_utf_32_is_refused_and_not_taken_for_utf_16(tmp_path, cli):
+    (file := tmp_path / "t.txt").write_text("The soup was cold.\n质量很差。\n", encoding="utf-32")
+    with pytest.raises(RetoneError, match="UTF-32"):
+        read_lines(file)
+    assert "UTF-32" in cli("rewrite", "--to", "positive", stdin=file.read_bytes(), code=1)[1]
+
+
 def test_a_sheet_can_be_chosen(tmp_path, monkeypatch):
     with pandas.ExcelWriter(file := tmp_path / "t.xlsx") as book:
         for month, rows in {"May": ROWS[:3], "June": ROWS}.items():
             pandas.DataFrame(rows, columns=["review", "label"]).to_excel(book, sheet_name=month, index=False)
     read = []
-    monkeypatch.setattr("retone.api.train", lambda corpus, *_, **__: read.append(read_corpus(corpus)))
+    monkeypatch.setattr("retone.training.train_model", lambda corpus, *_, **__: read.append(corpus))
+    monkeypatch.setattr("retone.api.Model", lambda *_: None)
     for command in (["train"], ["corpus", "prepare", "--dev", "0", "--test", "0"]):
         arguments = [*command, "--sheet", "June", "--out", str(tmp_path / "out")]
         assert CliRunner().invoke(app, [*arguments, str(file)]).exit_code == 0

@@ -40,12 +40,14 @@ def train(
     text: str | None = None,
     label: str | None = None,
     style: Mapping[str, Any] | None = None,
+    sheet: str | None = None,
     about: str | None = None,
 ) -> Model:
     """Train a model, save it in the folder `out`, and return it.
 
     `corpus` is a folder, a table file, a dataframe, or a dict of each style's texts. `text` and `label` name
-    a table's columns, and `style` maps each style to its labels. `about` goes on the model card.
+    a table's columns, and `style` maps each style to its labels. `sheet` picks a workbook's sheet, and `about`
+    goes on the model card.
     """
     started = time.monotonic()
     from retone.corpus.read import Corpus, read_corpus
@@ -63,7 +65,7 @@ def train(
     checkpoints = folder_for(out, resume=resume, overwrite=overwrite)
     store.check_destination(out, overwrite)
     if not isinstance(corpus, Corpus):
-        corpus = read_corpus(corpus, paired=paired, text=text, label=label, styles=style)
+        corpus = read_corpus(corpus, paired=paired, text=text, label=label, styles=style, sheet=sheet)
     run = Run(checkpoints, seed, minutes, device, started)
     train_model(corpus, method, parsed, run, out, resume=resume, overwrite=overwrite, about=about)
     return Model(out, device)

@@ -32,11 +32,9 @@ def train(
     about: Annotated[str | None, Option(help="The data's source and terms, for the model card.")] = None,
 ) -> None:
     """Learn styles from example texts."""
-    from retone.corpus.tables import Table
-
     try:
         retone.train(
-            corpus if sheet is None else Table.read(corpus, sheet=sheet),
+            corpus,
             out,
             method=method,
             settings=shared.assignments("--set", settings),
@@ -49,6 +47,7 @@ def train(
             text=text,
             label=label,
             style=shared.lists("--style", style),
+            sheet=sheet,
             about=about,
         )
     except KeyboardInterrupt:

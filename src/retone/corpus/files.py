@@ -9,12 +9,17 @@ import charset_normalizer
 from retone.errors import RetoneError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def has_utf_16_mark(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not data.startswith(codecs.BOM_UTF32_LE)
 
 
 def detect_encoding(data: bytes, name: object) -> str:
-    if not data.startswith(UTF_16_MARKS) and _has_wide_characters(data):
-        raise RetoneError(f"{name} is full of NUL bytes, as UTF-16 with no byte order mark is. Save it as UTF-8.")
+    if not has_utf_16_mark(data) and _has_wide_characters(data):
+        raise RetoneError(
+            f"{name} is full of NUL bytes, as UTF-32 is, or UTF-16 with no byte order mark. Save it as UTF-8."
+        )
     found = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
     # Bytes are hardly ever valid UTF-8 by chance, however odd the text that they spell.
     best = next((match for match in found if match.encoding == "utf_8"), found.best())

@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 
-from retone.corpus.files import UTF_16_MARKS, detect_encoding
+from retone.corpus.files import detect_encoding, has_utf_16_mark
 from retone.errors import RetoneError
 
 BLOCK = 1 << 18
@@ -59,6 +59,6 @@ class TextSource:
 
 def _whole_characters(block: bytes) -> bytes:
     """The part of a block that surely does not stop halfway through a character."""
-    if block.startswith(UTF_16_MARKS):
+    if has_utf_16_mark(block):
         return block[:2]
     return block[: block.rfind(b"\n") + 1] if len(block) > LOOK_AHEAD else block

@@ -1,6 +1,5 @@
 """From a corpus to a model folder, for any method."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -40,7 +39,7 @@ def train_model(
     about: str | None,
 ) -> None:
     trainer = methods.module(method, "training")
-    from retone.nn.device import pick_device
+    from retone.nn.device import describe, pick_device
 
     device = pick_device(run.device)
     identity = {"corpus": corpus.checksum(), "method": method, "settings": settings.model_dump(), "seed": run.seed}
@@ -68,7 +67,7 @@ def train_model(
             "seed": run.seed,
             "steps": run.steps,
             "minutes": round(run.elapsed() / 60, 1),
-            "hardware": f"{os.cpu_count()} CPU cores" if device.type == "cpu" else device.type.upper(),
+            "hardware": describe(device),
         }
         store.check_destination(out, overwrite)  # It may have filled up in the meantime.
         store.publish(staged, config, model_card(out.resolve().name, config), out)

@@ -1,5 +1,7 @@
 """Where to compute, and in what precision."""
 
+import os
+import platform
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
@@ -17,6 +19,14 @@ def pick_device(name: str = "auto") -> torch.device:
     if kind not in available or (index and not (index.isdigit() and int(index) < torch.cuda.device_count())):
         raise RetoneError(f"The device {name!r} is not available here. Choose from: auto, {', '.join(available)}.")
     return torch.device(name)
+
+
+def describe(device: torch.device) -> str:
+    """The hardware that training on this device uses."""
+    cores = f"{torch.get_num_threads()} of {os.cpu_count()} {platform.machine()} CPU cores"
+    if device.type == "cpu":
+        return cores
+    return f"{torch.cuda.get_device_name(device) if device.type == 'cuda' else device.type.upper()} and {cores}"
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:

@@ -4,8 +4,6 @@ A run's record, in `runs/`, is small and is all that scoring needs. Its model li
 """
 
 import json
-import os
-import platform
 import shutil
 import time
 import traceback
@@ -28,7 +26,7 @@ from retone.evaluation.systems import forced_rewrites, rewritten_by_default
 from retone.evaluation.testset import Direction
 from retone.files.streams import write_whole
 from retone.model import Model
-from retone.nn.device import pick_device
+from retone.nn.device import describe, pick_device
 
 
 @dataclass
@@ -147,7 +145,7 @@ class Runs:
             settings=model.config.settings,
             training=model.config.training,
             dev_scores=model.config.scores,
-            hardware=_hardware(pick_device(self.device)),
+            hardware=describe(pick_device(self.device)),
             training_seconds=round(training_seconds, 1),
             texts_per_second=round(len(system.outputs) / seconds, 1),
             flags=system.flags | {"rewritten_by_default": by_default},
@@ -157,10 +155,3 @@ class Runs:
 
 def _stamp(model: Path) -> Path:
     return model.with_name(f"{model.name}.recipe")
-
-
-def _hardware(device: torch.device) -> str:
-    cpu = f"{torch.get_num_threads()} of {os.cpu_count()} {platform.machine()} CPU cores"
-    if device.type == "cpu":
-        return cpu
-    return f"{torch.cuda.get_device_name(device) if device.type == 'cuda' else device.type.upper()} and {cpu}"

@@ -78,6 +78,10 @@ def run_command(arguments, piped, monkeypatch):
             needs_more = not Path(options["corpus"]).name.startswith(("reviews", "pairs"))  # A public corpus.
             if str(options["out"]) == "my-model":  # Examples of training are alternatives.
                 shutil.rmtree("my-model", ignore_errors=True)
+        if options.get("plots"):
+            for name in map(str, options["models"]):
+                saved = MODEL.with_name("deepstyle-format-1") if re.search("deepstyle|alpha", name) else MODEL
+                shutil.copytree(saved, name, dirs_exist_ok=True)
         if arguments[0] in QUICK and not needs_more:
             monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path(piped or "in.txt").read_bytes())))
             assert COMMANDS.main(arguments, standalone_mode=False) in ((None, 3) if options.get("strict") else (None,))

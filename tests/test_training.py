@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 import toy
@@ -47,7 +48,9 @@ def test_an_interrupted_run_resumes_to_the_very_model_of_an_unbroken_one(method,
 def test_a_killed_process_resumes(tmp_path, cli, how):
     arguments = ["train", toy.write(tmp_path / "c", CORPUS), "--out", tmp_path / "m", "--method", "whitening"]
     arguments += ["--set", "width=16", "--set", "epochs=30"]
-    with subprocess.Popen([sys.executable, "-m", "retone", *arguments], stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+    command = [sys.executable, "-m", "retone", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while process.poll() is None and not (tmp_path / "m.partial" / "autoencoder.pt").exists():
             time.sleep(0.01)
         process.send_signal(how)

@@ -63,7 +63,7 @@ def test_the_classifier_is_the_papers_outer_product():
 
 @pytest.mark.parametrize("change", [{"cell": "gru"}, {"cell": "bigru"}, {"attention": True}, {"alpha": 0, "gain": 1}])
 def test_each_variant_learns_to_rebuild_and_decodes_with_a_beam(tmp_path, tiny, change):
-    settings = tiny["whitening"] | {"epochs": 8, "marker_noise": 0} | change
+    settings = tiny["whitening"] | {"marker_noise": 0} | change
     model = retone.train(toy.english(), tmp_path / "m", method="whitening", settings=settings)
     assert model.config.scores["rebuilt exactly"] > 40
     assert model.rewrite("the food was bad .", to="positive", strength=0, beam=3) == "the food was bad ."

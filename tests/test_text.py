@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retone.text import chinese
 from retone.text.conventions import Conventions
 from retone.text.edits import apply_edits, changes, keeps_protected
 from retone.text.lexicon import Lexicon
@@ -185,3 +186,10 @@ def test_lines_know_their_offsets():
 def test_languages(text, languages):
     words = tokenize(text).words
     assert [name for name in ("en", "zh") if Lexicon([name], LEXICON.words).understands(words)] == languages
+
+
+@pytest.mark.parametrize("sign", ["㊗\ufe0f", "㊙", "㍿", "🈶\ufe0f"])
+def test_a_sign_that_depicts_chinese_characters_stays_one_symbol(sign):
+    words = tokenize(f"{sign}生日快乐").words
+    assert words == [sign, *"生日快乐"]
+    assert chinese.ungroup(chinese.group(words)) == words

@@ -70,7 +70,9 @@ def _word(surface: str) -> str:
     if not surface[0].isalpha() and len(set(surface)) == 1 and surface not in _SAME_MARK:
         surface = "..." if surface[0] == "." and len(surface) > 1 else surface[0]
     surface = _SAME_MARK.get(surface, surface)
-    return "".join(unicodedata.normalize("NFKC", surface).lower().replace("’", "'").split()) or surface.strip()
+    word = "".join(unicodedata.normalize("NFKC", surface).lower().replace("’", "'").split())
+    # A sign such as ㊗ or ㍿ normalizes to Chinese characters, but is no word.
+    return word if word and not chinese.is_han(word) else surface.strip()
 
 
 def tokenize(text: str, keep: Sequence[str] = ()) -> Tokens:

@@ -12,7 +12,7 @@ TEXT = """\
 The pasta was cold and Maria was rude.
 I will never come back to this terrible place!
 
-房间很小，服务态度也很差。"""
+衣服做工不行，质量太差。"""
 
 serving = runpy.run_path(str(DOCS.parent / "benchmarks" / "load.py"))["serving"]
 with serving() as url, sync_playwright() as playwright:

@@ -160,7 +160,9 @@ def get_judge(kind: str, corpus: Corpus, language: str, encoder: str | None = No
     name, layers = (encoder, None) if encoder else ENCODERS[language]
     torch.manual_seed(0)
     judge = BertJudge(name, layers, len(corpus.styles)) if kind == "bert" else CnnJudge(corpus)
-    key = hashlib.sha256(repr((RECIPE, kind == "bert" and name, corpus.checksum())).encode()).hexdigest()[:16]
+    # TextCNN's weights fit only the words that the tokenizer found when it was trained.
+    origin = judge.vocabulary.words if isinstance(judge, CnnJudge) else name
+    key = hashlib.sha256(repr((RECIPE, origin, corpus.checksum())).encode()).hexdigest()[:16]
     weights = cache_folder() / "judges" / f"{kind}-{key}.safetensors"
     weights.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(weights.with_suffix(".lock")):

@@ -193,3 +193,10 @@ def test_a_sign_that_depicts_chinese_characters_stays_one_symbol(sign):
     words = tokenize(f"{sign}生日快乐").words
     assert words == [sign, *"生日快乐"]
     assert chinese.ungroup(chinese.group(words)) == words
+
+
+def test_an_english_sentence_in_a_chinese_line_keeps_its_own_marks():
+    line = "The food was bad. 质量很差。"
+    new = ["the", "food", "was", "good", ",", "very", "good", "!"]
+    edits = render(Conventions(line), tokenize(line).slice(0, 5), new, Lexicon(["en"], []))
+    assert apply_edits(line, edits) == "The food was good, very good! 质量很差。"

@@ -22,6 +22,9 @@ class _Sentence:
     def __init__(self, line: Conventions, old: Tokens, new: Words, lexicon: Lexicon) -> None:
         self.line, self.old, self.new, self.lexicon = line, old, new, lexicon
         self.surfaces = [line.line[start:end] for start, end in old.spans]
+        # An English sentence keeps its own marks and spaces, though its line goes on in Chinese.
+        foreign = line.is_chinese and not any(map(chinese.is_han, [*old.words, *new]))
+        self.habits = Conventions(line.line[old.spans[0][0] : old.spans[-1][1]]) if foreign else line
         self.changes = changes(old.words, new)
         # For each new word, the old word that it still is, if any, and the old word whose place it takes.
         self.kept: list[int | None] = []
@@ -76,7 +79,7 @@ class _Sentence:
             elif old is not None:
                 written.append(self._recase_kept(at, old))
             else:
-                written.append(self._case_new(at, self.line.spell(script[at], self._opens(at))))
+                written.append(self._case_new(at, self.habits.spell(script[at], self._opens(at))))
         return written
 
     def _in_script(self) -> list[str]:
@@ -153,7 +156,7 @@ class _Sentence:
         if gap is not None and (gap or not fuses):
             return gap
         opens = {"left_opens": self._opens(at - 1), "right_opens": self._opens(at)}
-        return " " * self.line.needs_space(left, right, **opens)
+        return " " * self.habits.needs_space(left, right, **opens)
 
     def _old_gap(self, at: int) -> str | None:
         """The source's white space between words of the same kinds, on one side or the other of this place."""

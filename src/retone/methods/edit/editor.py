@@ -14,7 +14,13 @@ from retone.methods.edit.confidence import chance, cleanness, log_odds, warrant
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion, echo_cost
 from retone.methods.edit.ear import Ear
-from retone.methods.edit.grammar import fix_articles, follow_lost_negation, is_negated, join_negations, split_negations
+from retone.methods.edit.grammar import (
+    fix_articles,
+    follow_lost_negation,
+    join_negations,
+    split_negations,
+    turns_negation,
+)
 from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
@@ -172,9 +178,7 @@ class Editor:
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:
-            scores += taste.negation * (
-                np.array(list(map(is_negated, sources)))[rows] != list(map(is_negated, rewrites))
-            )
+            scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites)))
 
         lengths = np.array([len(words) * (HAN_WORDS if chinese.is_han(max(words)) else 1) for words in sources])
         odds = log_odds(tally[:, 0], lengths[rows], -before.margin[rows], fit, after) + taste.ease

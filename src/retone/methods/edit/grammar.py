@@ -50,7 +50,12 @@ def join_negations(words: Words) -> Words:
     return joined
 
 
-def is_negated(words: Words) -> bool:
+def turns_negation(source: Words, rewrite: Words) -> bool:
+    """Whether only one of the two has a negation."""
+    return _is_negated(source) != _is_negated(rewrite)
+
+
+def _is_negated(words: Words) -> bool:
     return not _CHINESE_NEGATIONS.isdisjoint(words) or any(map(_NEGATION.fullmatch, words))
 
 

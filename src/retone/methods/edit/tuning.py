@@ -13,7 +13,7 @@ from retone.methods.base import Search, Sentence
 from retone.methods.edit.confidence import chance
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.editor import Editor, Proposal
-from retone.methods.edit.grammar import is_negated
+from retone.methods.edit.grammar import turns_negation
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
@@ -67,7 +67,7 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
 
 def _negation_worth(pairs: list[Pair]) -> float:
     """Where real rewrites seldom gain or lose a negation, one must not be written because it sounds like the style."""
-    turned = sum(is_negated(pair.source) != is_negated(pair.rewrite) for pair in pairs)
+    turned = sum(turns_negation(pair.source, pair.rewrite) for pair in pairs)
     return round(min(0.0, 2 * math.log((turned + 1) / (len(pairs) - turned + 1))), 2)
 
 

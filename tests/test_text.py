@@ -134,6 +134,7 @@ def test_a_lost_or_invented_span_is_noticed():
         ("Bad food.", "very good food .", "Very good food."),
         ("THE FOOD IS BAD", "the food is very good", "THE FOOD IS VERY GOOD"),
         ("The Food Is Bad", "the food is very good", "The Food Is Very Good"),
+        ("Stay here, Please", "stay here , we pray you", "Stay here, We pray you"),
         ("Sadly, the  food\twas bad.", "the food was not good !", "The  food\twas not good!"),
         ("The food was bad.", "sadly , the food was bad .", "Sadly, the food was bad."),
         ("Maria was rude 😀", "sadly maria was kind 😀", "Sadly Maria was kind 😀"),

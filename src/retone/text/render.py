@@ -113,7 +113,9 @@ class _Sentence:
         else:
             written = self.lexicon.spellings.get(word, written)
         opens_sentence = at == self.new_first or self.new[at - 1] in STOPS - {"..."}
-        stressed = replaced.istitle() and place != self.old_first and not _is_pronoun_i(replaced.lower())
+        # Of several words that stand for one, only the first takes its capital.
+        leads = place not in (self.old_first, self.replaces.get(at - 1))
+        stressed = leads and replaced.istitle() and not _is_pronoun_i(replaced.lower())
         if (opens_sentence and self._capitalized()) or stressed or self._title_cased():
             return _capitalize(written)
         return written

@@ -13,7 +13,7 @@ from retone.methods.base import Examples, Search, Sentence
 from retone.methods.edit import cores, training
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.export import export
-from retone.methods.edit.grammar import fix_articles, follow_lost_negation, join_negations, split_negations
+from retone.methods.edit.grammar import fix_articles, follow_negation, join_negations, split_negations
 from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.negation import negations
@@ -30,6 +30,10 @@ words = st.lists(st.sampled_from("abcde"), max_size=12)
 def test_following_a_script_gives_the_rewrite(source, rewrite, affinity):
     script = to_script(source, rewrite, {word: at for at, word in enumerate("abcde")}, affinity)
     assert follow(script, source, "abcde") == rewrite
+
+
+def test_a_pair_with_a_word_that_cannot_be_written_still_has_a_script():
+    assert to_script(["a", "b"], ["rare", "b"], {"a": 0}) == [DELETE, WRITE + 1, KEEP, KEEP]
 
 
 def test_a_word_is_written_beside_the_one_that_it_replaces():
@@ -71,7 +75,7 @@ def test_articles_follow_the_edit(source, rewrite, expected):
     ],
 )
 def test_grammar_follows_a_lost_negation(source, rewrite, expected):
-    assert follow_lost_negation(source.split(), rewrite.split()) == expected.split()
+    assert follow_negation(source.split(), rewrite.split()) == expected.split()
 
 
 def test_the_critic_sees_half_a_flip_but_not_a_negated_word():
@@ -96,7 +100,7 @@ def test_a_negation_comes_and_goes_with_the_verb_in_its_tense():
 def test_a_swap_costs_less_content_than_dropping_or_adding_a_topic():
     styles = [[tokenize(text).words for text in style] for style in toy.english().values()]
     meaning = Meaning(
-        Usage.learn(styles, 0, math.inf), lambda words: torch.tensor([[w in toy.THINGS, 1.0] for w in words])
+        Usage.learn(styles, 0, math.inf), lambda words: torch.tensor([[w in toy.THINGS, 1.0] for w in words]), {}
     )
     source = ["the", "soup", "was", "cold"]
     assert meaning.changed(source, source) == 0
@@ -162,7 +166,7 @@ def test_pairs_that_keep_their_negations_make_turning_one_costly(paired):
     assert taste.negation < -2
 
     def scores(taste):
-        (found,) = replace(editor, tastes={1: taste}).propose([Sentence(source, 0)], 1, Search(alternatives=16))
+        (found,) = replace(editor, tastes={1: taste}).propose([Sentence(source, 0)], 1, Search(alternatives=200))
         return {tuple(proposal.words): proposal.score for proposal in found}
 
     free, costly = scores(replace(taste, negation=0)), scores(taste)

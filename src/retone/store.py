@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from retone.errors import RetoneError
 
-FORMAT_VERSION = 2  # Version 1 opens as it is: its `edit` models only lack a language model.
+FORMAT_VERSION = 3  # Earlier ones open as they are: their `edit` models only lack parts that are optional.
 CONFIG = "config.json"
 CARD = "README.md"
 

@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from retone.text import chinese
+from retone.methods.edit import scope
 from retone.text.ngrams import NgramCounts, Ngrams
 from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
 
 FILE = "critic.safetensors"
+OWN = ("weights", "marks", "units", "denied")
 ORDER = 3
 WHOLE = 16  # Words. Longer sentences are learnt from clause by clause.
 NOWHERE = "<?>"  # A word that is in no n-gram, to show a phrase out of any context.
 WEAK = 0.2  # Evidence below this is topic or chance, not style.
+VOUCHED = 6.0  # What a negated marker adds to the margin, for each unit of its mark.
 ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
 TELLING = 6  # How many times as common in one style the end of a list must be to mark it.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
-ECHO = 8.0  # What "rude and rude" costs in fit.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
 
 
@@ -31,6 +31,7 @@ class Opinion:
     """One value for each sentence, except for `evidence`."""
 
     margin: np.ndarray  # How far the target style leads its nearest rival. Real text has about 6.
+    vouched: np.ndarray  # What negated markers add to that, since classifiers take "not noisy" for a complaint.
     residue: np.ndarray  # Evidence of the source style, summed over the words that have much.
     fit: np.ndarray  # The log-probability under the target's n-gram model, with rarity mostly forgiven.
     evidence: np.ndarray  # For each word, of the source style. A strong marker has 1.
@@ -46,6 +47,7 @@ class Critic:
     weights: np.ndarray  # [n-grams + 1, styles]: a logistic regression.
     marks: np.ndarray  # Likewise: how much each whole word marks each style. NaN for other n-grams.
     units: np.ndarray  # [styles, styles]: the mark of a strong marker, by source and target.
+    denied: np.ndarray | None = None  # Where the styles are opposites: like `marks`, for words that are negated.
 
     def review(
         self, sentences: Sequence[Words], sources: np.ndarray | int, target: int, fit_to_source: bool = False
@@ -55,11 +57,13 @@ class Critic:
         logits = self.logits(ngrams, rows)
         margin = logits[:, target] - np.delete(logits, target, 1).max(1)
         source = np.broadcast_to(sources, len(sentences)).repeat(np.diff(ngrams.starts, append=rows.shape[1]))
-        evidence, lengths = self._marks(rows, source, target)
-        evidence *= self._standing(rows, source, target) / self.units[source, target]
+        marks, lengths, turned = self._marks(ngrams, rows, source, target)
+        marks /= self.units[source, target]
+        evidence = marks * self._standing(rows, source, target)
+        vouched = VOUCHED * ngrams.per_sentence((-marks - WEAK / 2).clip(0, 0.5) * turned / lengths)
         residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)
         fit = self._fit(ngrams, rows, source if fit_to_source else np.full_like(source, target))
-        return Opinion(margin, residue, fit, evidence, ngrams.starts)
+        return Opinion(margin + vouched, vouched, residue, fit, evidence, ngrams.starts)
 
     def half_flipped(
         self, originals: Sequence[Words], rewrites: Sequence[Words], sources: np.ndarray, target: int
@@ -82,15 +86,30 @@ class Critic:
     def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
         return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))
 
-    def _marks(self, rows: np.ndarray, source: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
-        """The mark and the length of the longest whole word over each place. Chinese ones span several."""
+    def _marks(
+        self, ngrams: Ngrams, rows: np.ndarray, source: np.ndarray, target: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mark and the length of the longest whole word over each place, and whether a negation turned it.
+
+        Chinese words span several places.
+        """
         found = (self.marks[rows, source] - self.marks[rows, target]).astype(np.float32)
+        turned = np.zeros(rows.shape, bool)
+        if self.denied is not None:
+            roles, orders = scope.roles_of(ngrams), np.arange(ORDER)[:, None]
+            ends = (np.flatnonzero(scope.negated(roles)) + orders).clip(max=rows.shape[1] - 1)
+            denied = self.denied[rows[orders, ends], source[ends]] - self.denied[rows[orders, ends], target]
+            turned[orders, ends] = (denied < 0) & (found[orders, ends] > 0)
+            found[orders, ends] = np.where(np.isnan(denied), found[orders, ends], denied)
         marks, lengths = np.nan_to_num(found[0]), np.ones(rows.shape[1])
         for order in range(1, ORDER):
             ends = np.flatnonzero(~np.isnan(found[order]))
             for back in range(order + 1):
                 marks[ends - back], lengths[ends - back] = found[order, ends], order + 1
-        return marks, lengths
+                turned[0, ends - back] = turned[order, ends]
+        if turned.any():  # "No" marks nothing in "no complaints".
+            marks[scope.leading_to(turned[0] & (marks < -WEAK * self.units[source, target]), roles)] = 0
+        return marks, lengths, turned[0]
 
     def _standing(self, rows: np.ndarray, source: np.ndarray, target: int) -> np.ndarray:
         """From 1 to 0 as the words before a word turn it to the target's side, as in "not friendly"."""
@@ -121,24 +140,11 @@ class Critic:
         return ngrams.per_sentence((np.log(chance) - RARITY_FORGIVEN * np.log(alone)).clip(max=0))
 
     def save(self, folder: Path) -> None:
-        save_file(
-            {**vars(self.table), "weights": self.weights, "marks": self.marks, "units": self.units}, folder / FILE
-        )
+        own = {name: array for name in OWN if (array := getattr(self, name)) is not None}
+        save_file(vars(self.table) | own, folder / FILE)
 
     @classmethod
     def load(cls, folder: Path) -> "Critic":
         arrays = load_file(folder / FILE)
-        own = [arrays.pop(name) for name in ("weights", "marks", "units")]
-        return cls(NgramCounts(**arrays), *own)
-
-
-def echo_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray:
-    """What each rewrite loses in fit for newly saying a word twice, close together. Language models like that."""
-    return ECHO * np.array([_echoes(new) > _echoes(old) for old, new in zip(sources, rewrites, strict=True)])
-
-
-def _echoes(words: Words) -> int:
-    if len(set(words)) == len(words):
-        return 0
-    units = list(pairwise(words)) if chinese.is_han(words[0]) else words  # Two Chinese characters make a word.
-    return sum(unit in units[at + 1 : at + 4] for at, unit in enumerate(units))
+        own = {name: arrays.pop(name) for name in OWN if name in arrays}
+        return cls(NgramCounts(**arrays), **own)

@@ -39,11 +39,11 @@ class Ear:
         fit, logits, residue = (
             np.add.reduceat(values, counts.cumsum() - counts) for values in (fits, logits, (leaning - LEANING).clip(0))
         )
-        margin = logits[:, target] - np.delete(logits, target, 1).max(1)
+        margin = logits[:, target] - np.delete(logits, target, 1).max(1) + opinion.vouched
         return replace(
             opinion,
             margin=SAY * margin + (1 - SAY) * opinion.margin,
-            residue=opinion.residue + CLAUSE_RESIDUE * residue,
+            residue=opinion.residue + CLAUSE_RESIDUE * (residue - opinion.vouched).clip(0),
             fit=fit,
         )
 

@@ -12,11 +12,11 @@ from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit.confidence import chance, cleanness, log_odds, warrant
 from retone.methods.edit.cores import in_batches
-from retone.methods.edit.critic import Critic, Opinion, echo_cost
+from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.grammar import (
     fix_articles,
-    follow_lost_negation,
+    follow_negation,
     join_negations,
     split_negations,
     turns_negation,
@@ -26,6 +26,7 @@ from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import follow
 from retone.methods.edit.search import Effort, Found, search
+from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
 from retone.text import chinese
@@ -38,6 +39,7 @@ SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
+CLEAR_MARKER, CLEAR_MARGIN = 0.6, 1.5
 WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 HAN_WORDS = 0.6  # In a Chinese character.
@@ -83,7 +85,7 @@ class Editor:
             return [
                 [
                     Candidate(
-                        join_negations(follow_lost_negation(sentence.words, p.words)),
+                        join_negations(follow_negation(sentence.words, p.words)),
                         p.confidence * (DOUBT if next(tempted) else 1),
                     )
                     for p in proposals
@@ -102,12 +104,15 @@ class Editor:
 
         if target in self.watches:
             return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
-        doubtful = np.flatnonzero((leads >= MARGIN) & (leads < SURE)).tolist()
-        marked = leads >= SURE
-        if doubtful:
-            words = [split_negations(sentences[at].words) for at in doubtful]
-            opinion = self.critic.review(words, np.array([sentences[at].style for at in doubtful]), target)
-            marked[doubtful] = opinion.strongest() >= self.tastes[target].least_marker
+        marked, styles = leads >= SURE, np.array([sentence.style for sentence in sentences])
+        if len(doubtful := np.flatnonzero(abs(leads) < SURE)):
+            words = [split_negations(sentences[at].words) for at in doubtful.tolist()]
+            markers = self.critic.review(words, styles[doubtful], target).strongest()
+            marked[doubtful] = (leads[doubtful] >= MARGIN) & (markers >= self.tastes[target].least_marker)
+            # Topics can outweigh a marker for the detector, so a clear one gets a second hearing.
+            if (clear := (markers >= CLEAR_MARKER) & ~marked[doubtful]).any():
+                opinion = self.review(list(compress(words, clear)), styles[doubtful[clear]], target)
+                marked[doubtful[clear]] = opinion.margin < -CLEAR_MARGIN
         return marked
 
     def describe(self) -> dict[str, list[str]]:
@@ -174,7 +179,7 @@ class Editor:
         after.residue += HALF_FLIP * self.critic.half_flipped(originals, rewrites, styles[rows], target)
         if watch := self.watches.get(target):
             after.residue += watch.suspects(rewrites)
-        fit = after.fit - before.fit[rows] - echo_cost(originals, rewrites)
+        fit = after.fit - before.fit[rows] - slip_cost(originals, rewrites)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:

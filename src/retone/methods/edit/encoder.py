@@ -18,7 +18,7 @@ from retone.nn.pretrained import load_pretrained
 from retone.text import chinese
 from retone.text.tokens import Words
 
-EMBEDDING_WEIGHTS = 7_000_000  # Pieces that the corpus lacks are kept, commonest first, up to this size.
+EMBEDDING_WEIGHTS = 6_200_000  # Pieces that the corpus lacks are kept, commonest first, up to this size.
 
 
 def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[nn.Module, Pieces]:

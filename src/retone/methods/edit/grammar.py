@@ -2,6 +2,8 @@
 
 import re
 
+from retone.methods.edit.chinese_grammar import follow_chinese_negation
+from retone.text import chinese
 from retone.text.edits import changes
 from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
@@ -59,7 +61,12 @@ def _is_negated(words: Words) -> bool:
     return not _CHINESE_NEGATIONS.isdisjoint(words) or any(map(_NEGATION.fullmatch, words))
 
 
-def follow_lost_negation(source: Words, rewrite: Words) -> Words:
+def follow_negation(source: Words, rewrite: Words) -> Words:
+    follow = follow_chinese_negation if any(map(chinese.is_han, source)) else _follow_lost_negation
+    return follow(source, rewrite)
+
+
+def _follow_lost_negation(source: Words, rewrite: Words) -> Words:
     """Where an edit took a negation away, keep the verb's tense and mend the words that leant on the negation."""
     if not any(map(_NEGATION.fullmatch, source)):
         return rewrite

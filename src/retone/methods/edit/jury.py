@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retone.methods.edit.critic import Critic, Opinion, echo_cost
+from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.search import best_of_each
+from retone.methods.edit.slips import slip_cost
 from retone.text.tokens import Words, is_lexical
 
-FIT, STYLE, RESIDUE, CONTENT = 0.4, 0.6, 1.8, 0.42
-ENOUGH_MARGIN, LEAST_MARGIN, MOST_RESIDUE = 2.5, 0.5, 0.25
+FIT, STYLE, RESIDUE, CONTENT = 0.35, 0.5, 1.5, 0.58
+ENOUGH_MARGIN, LEAST_MARGIN, MOST_RESIDUE = 2.5, 0.5, 0.3
 MOST_GAIN = 1.0  # In fit. A rewrite that is far likelier than its source has become a commonplace.
 LUCK = 0.2  # Noise, so that not every "bad" becomes the same "good".
 MARKER = 0.9  # The stronger the source's marker, the likelier that it has a true opposite.
@@ -53,10 +54,10 @@ class Jury:
             return lessons
         owners, credits = np.array([e.owner for e in entries]), np.array([e.credit for e in entries])
         before, after = self.review(sentences, source, target), self.review([e.words for e in entries], source, target)
-        echoes = echo_cost([sentences[e.owner] for e in entries], [e.words for e in entries])
+        slips = slip_cost([sentences[e.owner] for e in entries], [e.words for e in entries])
         scores = (
             credits
-            + FIT * (after.fit - before.fit[owners] - echoes).clip(max=MOST_GAIN)
+            + FIT * (after.fit - before.fit[owners] - slips).clip(max=MOST_GAIN)
             - STYLE * np.logaddexp(0, ENOUGH_MARGIN - after.margin)
             - RESIDUE * after.residue
             - CONTENT * np.array([self.meaning.changed(sentences[e.owner], e.words) for e in entries])

@@ -11,7 +11,8 @@ import numpy as np
 from torch import Tensor
 
 from retone.methods.edit.critic import NOWHERE, ORDER, Critic
-from retone.methods.edit.usage import MAX_WORDS, Usage
+from retone.methods.edit.polarity import learn_polarity
+from retone.methods.edit.usage import MAX_WORDS, Usage, leanings_of
 from retone.text import chinese
 from retone.text.ngrams import Ngrams
 from retone.text.tokens import is_lexical
@@ -19,6 +20,7 @@ from retone.text.tokens import is_lexical
 NEIGHBOURS = 200  # The commonest words, whose company tells a word's place in a sentence.
 TOPIC, LEAST_SHARE = 0.3, 0.15  # The share of its mark that an average word keeps, and that any does.
 FILLER, MOST_LEANING = 0.7, 1.0  # What a word in a marker's place gains from even a slight leaning.
+JUDGING = 0.75  # What a word's contrast with its own negation counts for.
 COMPOUND_GAIN = 0.6  # In log-odds: how much more than either part a compound must mark a style.
 
 
@@ -27,21 +29,32 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
     words = usage.vocabulary.words
     sizes = np.array(list(map(len, usage.streams)))
     counts = usage.counts()
-    marks = _marks(critic, words, _by_counts(counts, sizes))
+    polarity = learn_polarity(usage)
+    leanings = polarity.leanings if polarity else leanings_of(counts, sizes)
+    marks = _marks(critic, words, leanings)
 
     leading = np.argsort(-(np.ptp(marks, axis=1) ** 2) * counts.sum(1) ** 0.5)[:200]
     slot = _slots(usage, embed_words(words).numpy(), np.ptp(marks, axis=1))[:, None]
     marks *= (slot + TOPIC).clip(LEAST_SHARE, 1)
-    marks += FILLER * (slot - 0.3).clip(0, 0.9) * _by_counts(counts, sizes).clip(-MOST_LEANING, MOST_LEANING)
+    marks += FILLER * (slot - 0.3).clip(0, 0.9) * leanings.clip(-MOST_LEANING, MOST_LEANING)
 
     def breadth(counts: np.ndarray) -> np.ndarray:
         """A word that leans one way across the whole corpus is no local topic."""
         return ((counts.sum(1, keepdims=True) / usual_count) ** 0.2).clip(0.8, 1.8)
 
     usual_count = max(np.median(counts.sum(1)[leading]), 1)
-    _enter(critic, words, marks * breadth(counts))
-    compounds, counts = _compounds(usage, _by_counts(counts, sizes), sizes)
-    _enter(critic, compounds, _marks(critic, compounds, _by_counts(counts, sizes)) * breadth(counts) * 0.8)
+    marks *= breadth(counts)
+    parts, counts = _compounds(usage, leanings, sizes)
+    compounds = [words[first] + words[second] for first, second in parts]
+    compound_marks = _marks(critic, compounds, leanings_of(counts, sizes)) * breadth(counts) * 0.8
+    if polarity:
+        judging = JUDGING * polarity.contrasts * (slot + TOPIC).clip(LEAST_SHARE, 1) ** 0.5
+        marks = np.where(np.ptp(judging, axis=1, keepdims=True) > np.ptp(marks, axis=1, keepdims=True), judging, marks)
+        critic.denied, denied = np.full_like(critic.marks, np.nan), polarity.negate(words, marks)
+        _enter(critic, critic.denied, words, denied)
+        _enter(critic, critic.denied, compounds, denied[parts[:, 1]])
+    _enter(critic, critic.marks, words, marks)
+    _enter(critic, critic.marks, compounds, compound_marks)
 
 
 def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarray:
@@ -62,18 +75,13 @@ def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarr
     return slots / max(slots @ (weights * strong**2) / max(weights @ strong**2, 1e-9), 1e-9)
 
 
-def _by_counts(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    rates = np.log(counts * sizes.mean() / sizes + 2)
-    return rates - rates.mean(1, keepdims=True)
-
-
 def _marks(critic: Critic, words: list[str], by_counts: np.ndarray) -> np.ndarray:
     alone = Ngrams.of([[NOWHERE, *chinese.ungroup([word]), NOWHERE] for word in ["", *words]], ORDER)
     logits = critic.logits(alone, critic.table.rows(alone.keys))
     return (by_counts + logits[1:] - logits[0]) / 2
 
 
-def _compounds(usage: Usage, leanings: np.ndarray, sizes: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _compounds(usage: Usage, leanings: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A Chinese character and the word after it, where only the two together mark a style, as 很好 and 太大 do."""
     words = usage.vocabulary.words
     lengths = np.array([len(word) if chinese.is_han(word) else ORDER for word in words])
@@ -83,19 +91,20 @@ def _compounds(usage: Usage, leanings: np.ndarray, sizes: np.ndarray) -> tuple[l
         uses.append((first * MAX_WORDS + second)[(lengths[first] == 1) & (lengths[second] < ORDER)])
     pairs = np.unique(np.concatenate(uses))
     counts = np.stack([np.bincount(np.searchsorted(pairs, found), minlength=len(pairs)) for found in uses], 1)
-    together, parts = _by_counts(counts, sizes), np.stack(np.divmod(pairs, MAX_WORDS), 1)
+    together, parts = leanings_of(counts, sizes), np.stack(np.divmod(pairs, MAX_WORDS), 1)
     style, every = together.argmax(1), np.arange(len(pairs))
     gain = together[every, style] - leanings[parts, style[:, None]].max(1)
     chosen = (2 * gain > COMPOUND_GAIN) & (counts.sum(1) >= 10)
-    return [words[first] + words[second] for first, second in parts[chosen]], counts[chosen]
+    return parts[chosen], counts[chosen]
 
 
-def _enter(critic: Critic, words: list[str], marks: np.ndarray) -> None:
+def _enter(critic: Critic, column: np.ndarray, words: list[str], values: np.ndarray) -> None:
     """A word is the n-gram of its characters or, if it has more than the table holds, each of its longest ones."""
     spelt = [(at, chinese.ungroup([word])) for at, word in enumerate(words) if is_lexical(word)]
     parts = [(at, units[start : start + ORDER]) for at, units in spelt for start in range(len(units[ORDER:]) + 1)]
     parts.reverse()  # Where two words claim one n-gram, the commoner is entered last.
     ngrams = Ngrams.of([units for _, units in parts], ORDER)
     last = np.array([len(units) - 1 for _, units in parts], int)
-    critic.marks[critic.table.rows(ngrams.keys[last, ngrams.starts + last])] = marks[[at for at, _ in parts]]
-    critic.marks[-1] = np.nan
+    rows = critic.table.rows(ngrams.keys[last, ngrams.starts + last])
+    known = rows < len(critic.table.keys)
+    column[rows[known]] = values[[at for at, _ in parts]][known]

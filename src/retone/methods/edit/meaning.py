@@ -12,22 +12,26 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from retone.methods.edit.frames import FRAME_WORDS, stem
+from retone.methods.edit.opposites import Opposites
 from retone.methods.edit.usage import Usage
 from retone.text import chinese
 from retone.text.edits import changes
 from retone.text.tokens import Words
 
 COMMON_WORDS = 4_000
-ALIKE = 0.55  # A cosine at which one word makes up for another wholly.
+ALIKE = 0.55  # A cosine at which one word would make up for another wholly.
+NOT_ITS_OPPOSITE = 0.4  # The least share that is lost when a word with a known opposite becomes another.
 FREE, LEAST, MOST = 4.0, 0.5, 6.0  # A word says its surprisal less the first, within the other two.
 
 
 class Meaning:
-    def __init__(self, usage: Usage, embed_words: Callable[[list[str]], Tensor]) -> None:
-        self.vocabulary = usage.vocabulary
+    def __init__(self, usage: Usage, embed_words: Callable[[list[str]], Tensor], opposites: Opposites) -> None:
+        self.vocabulary, self.opposites = usage.vocabulary, opposites
         counts = usage.counts() + 0.5
         rates = counts / counts.sum(0)
         self.says = (-np.log(rates.max(1)) - FREE).clip(LEAST, MOST)
+        self.says[[at for word, at in self.vocabulary.ids.items() if word in FRAME_WORDS]] = LEAST
         leanings = torch.from_numpy(np.log(rates + 3e-6)).float()[:COMMON_WORDS]
 
         def without_style(vectors: Tensor) -> Tensor:
@@ -47,4 +51,7 @@ class Meaning:
     def _swap_cost(self, old: tuple[str, ...], new: tuple[str, ...]) -> float:
         lost, added = self.vocabulary.encode(list(old)), self.vocabulary.encode(list(new))
         left = 1 - (self.vectors[lost] @ self.vectors[added].T / ALIKE).clip(0, 1)
+        for row, word in enumerate(old):
+            if known := self.opposites.get(stem(word)):
+                left[row] = np.where([stem(other) in known for other in new], 0, left[row].clip(NOT_ITS_OPPOSITE))
         return float(self.says[lost] @ left.min(1, initial=1) + self.says[added] @ left.min(0, initial=1))

@@ -31,9 +31,15 @@ class Glance(nn.Module):
 
 
 class Reader(nn.Module):
-    def __init__(self, encoder: nn.Module, styles: int, width: int, glances: int, dropout: float) -> None:
+    writing: Tensor
+
+    def __init__(
+        self, encoder: nn.Module, actions: nn.Embedding, writing: Tensor, styles: int, glances: int, dropout: float
+    ) -> None:
+        """`actions` is the walker's table, and `writing` each piece's row in it: a word is read as it is written."""
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self.actions, width = encoder, actions, actions.embedding_dim
+        self.register_buffer("writing", writing)
         self.pieces: nn.Embedding = encoder.get_input_embeddings()  # type: ignore[operator]
         self.pieces.requires_grad_(False)  # So that words the corpus lacks stay near the ones it has.
         self.style = nn.Embedding(styles, self.pieces.embedding_dim)
@@ -52,7 +58,8 @@ class Reader(nn.Module):
         # What replaces a word depends on the word itself, which context blurs.
         states = torch.cat([states, functional.layer_norm(vectors, [self.pieces.embedding_dim])], -1)
         rows = torch.arange(pieces.shape[0], device=pieces.device)[:, None] * pieces.shape[1]
-        words = functional.embedding(rows + firsts, self.narrow(states).flatten(0, 1))
+        states = self.narrow(states) + self.actions(self.writing[pieces.clamp_min(0)])
+        words = functional.embedding(rows + firsts, states.flatten(0, 1))
         words = words + 0.1 * self.place_style(targets)[:, None]
         present = functional.pad(firsts[:, 1:], (1, 0), value=1)[..., None] > 0
         for glance in self.glances:
@@ -66,8 +73,8 @@ class Reader(nn.Module):
 class Walker(nn.Module):
     def __init__(self, words: int, width: int, dropout: float) -> None:
         super().__init__()
-        self.actions = nn.Embedding(WRITE + words, width)
-        self.word_bias = nn.Parameter(torch.zeros(words))
+        self.actions = nn.Embedding(WRITE + words + 1, width)  # The last stands for any word it cannot write.
+        self.word_bias = nn.Parameter(torch.zeros(words + 1))
         self.lstm = nn.LSTM(width, width, batch_first=True)
         self.mix = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * width, width), nn.GELU())
         self.kind = nn.Linear(width, 3)
@@ -78,9 +85,10 @@ class Walker(nn.Module):
         inputs = places + self.actions(previous)
         return self.mix(torch.cat([self.lstm(inputs)[0], inputs], -1))
 
-    def word_logits(self, thoughts: Tensor) -> Tensor:
+    def word_logits(self, thoughts: Tensor, among: Tensor | slice = slice(None)) -> Tensor:
         scale = self.actions.embedding_dim**-0.5 * 4
-        return functional.linear(self.query(thoughts) * scale, self.actions.weight[WRITE:], self.word_bias)
+        vectors = self.actions.weight[WRITE:][among]
+        return functional.linear(self.query(thoughts) * scale, vectors, self.word_bias[among])
 
 
 class Step(nn.Module):
@@ -110,8 +118,8 @@ class Write(nn.Module):
         self.walker = walker
 
     def forward(self, thoughts: Tensor) -> tuple[Tensor, Tensor]:
-        chances = self.walker.word_logits(thoughts).float().softmax(-1)
-        best, words = chances.topk(min(TOP_WORDS, len(self.walker.word_bias)))
+        chances = self.walker.word_logits(thoughts).float().softmax(-1)[:, :-1]
+        best, words = chances.topk(min(TOP_WORDS, len(self.walker.word_bias) - 1))
         return best.clamp_min(1e-20).log(), words
 
 

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
+from retone.methods.edit import scope
 from retone.methods.edit.critic import NOWHERE, WEAK, Critic
 from retone.methods.edit.negation import Phrase
 from retone.methods.edit.usage import MAX_WORDS, Usage
@@ -72,33 +73,34 @@ def find_swaps(usage: Usage, critic: Critic, embed: Embed) -> dict[tuple[int, in
     return swaps
 
 
-def _phrase_keys(stream: np.ndarray, length: int, lexical: np.ndarray) -> np.ndarray:
-    """The phrase that starts at each word, as one number, or 0 where it would hold a mark."""
+def _phrase_keys(stream: np.ndarray, length: int, lexical: np.ndarray, roles: np.ndarray) -> np.ndarray:
+    """The phrase that starts at each word, as one number, or 0 where it would hold a mark or lack its negation."""
     windows = np.lib.stride_tricks.sliding_window_view(
         np.append(stream, [BOUNDARY] * (length - 1)).astype(np.int64), length
     )
-    return (windows @ MAX_WORDS ** np.arange(length)) * lexical[windows].all(1)
+    return (windows @ MAX_WORDS ** np.arange(length)) * (lexical[windows].all(1) & ~scope.negated(roles[stream]))
 
 
 def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary, critic: Critic) -> _Markers:
     stream, lexical = streams[style], np.array(list(map(is_lexical, vocabulary.words)))
+    roles = np.array([scope.role(chinese.ungroup([word])) for word in vocabulary.words]) * (critic.denied is not None)
     phrases: list[Phrase] = []
     uses, lefts, rights = [], [], []
     for length, limit in enumerate(PHRASES, 1):
-        keys = _phrase_keys(stream, length, lexical)
+        keys = _phrase_keys(stream, length, lexical, roles)
         distinct, counts = np.unique(keys, return_counts=True)
         elsewhere = []
         for other in streams[:style] + streams[style + 1 :]:
-            ordered = np.sort(_phrase_keys(other, length, lexical))
+            ordered = np.sort(_phrase_keys(other, length, lexical, roles))
             found = np.searchsorted(ordered, distinct, "right") - np.searchsorted(ordered, distinct)
             elsewhere.append(found * len(stream) / len(other))
-        marked = (distinct > 0) & (counts >= min(length + 1, 3)) & (counts + 1 > 2.5 * (np.min(elsewhere, 0) + 1))
+        marked = (distinct > 0) & (counts >= min(length + 1, 3)) & (counts + 1 > 1.8 * (np.min(elsewhere, 0) + 1))
         common = distinct[marked][np.argsort(-counts[marked], kind="stable")[: 4 * limit]]
         words = [
             tuple(vocabulary.words[key // MAX_WORDS**at % MAX_WORDS] for at in range(length)) for key in common.tolist()
         ]
         rivals = [other for other in range(len(streams)) if other != style]
-        strong = np.max([_strongest(words, critic, style, other) for other in rivals], 0) > WEAK
+        strong = np.max([strongest(words, critic, style, other) for other in rivals], 0) > WEAK
         chosen = np.flatnonzero(strong)[:limit]
         chosen = chosen[common[chosen].argsort()]
         at = np.flatnonzero(np.isin(keys, common[chosen]))
@@ -111,14 +113,14 @@ def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary,
     return _Markers(phrases, torch.from_numpy(np.bincount(use, minlength=len(phrases))).float(), neighbours)
 
 
-def _strongest(phrases: Sequence[Phrase], critic: Critic, source: int, target: int) -> np.ndarray:
+def strongest(phrases: Sequence[Phrase], critic: Critic, source: int, target: int) -> np.ndarray:
     """How strongly each phrase marks the source style, out of any context."""
     opinion = critic.review([[NOWHERE, *chinese.ungroup(phrase), NOWHERE] for phrase in phrases], source, target)
     return opinion.strongest() if phrases else np.zeros(0)
 
 
 def _against(markers: _Markers, critic: Critic, style: int, rival: int) -> np.ndarray:
-    return np.flatnonzero(_strongest(markers.phrases, critic, style, rival) > WEAK)
+    return np.flatnonzero(strongest(markers.phrases, critic, style, rival) > WEAK)
 
 
 def _similarity(old: Tensor, new: Tensor) -> Tensor:
@@ -158,7 +160,7 @@ def _neutral_words_changed(old: list[Phrase], new: list[Phrase], critic: Critic,
 
     singles = [(word,) for word in ids]
     dropping, adding = (
-        (1 - _strongest(singles, critic, s, t) / (3.5 * WEAK)).clip(0.25, 1.3).astype(np.float32)
+        (1 - strongest(singles, critic, s, t) / (3.5 * WEAK)).clip(0.25, 1.3).astype(np.float32)
         for s, t in ((source, target), (target, source))
     )
     before, after = holds(old), holds(new)

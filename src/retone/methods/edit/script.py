@@ -28,19 +28,17 @@ def affinities(pairs: Iterable[tuple[Words, Words]]) -> Affinity:
     return {(a, b): (count - 1) / (lost[a] * written[b]) ** 0.5 for (a, b), count in together.items() if count > 1}
 
 
-def to_script(source: Words, rewrite: Words, ids: dict[str, int], affinity: Affinity | None = None) -> list[int] | None:
-    """None if the rewrite needs a word that cannot be written. Without affinities, a phrase is deleted whole."""
+def to_script(source: Words, rewrite: Words, ids: dict[str, int], affinity: Affinity | None = None) -> list[int]:
+    """Words without an id share the one after the last. Without affinities, a phrase is deleted whole."""
     script: list[int] = []
     done = 0
     for start, end, new_start, new_end in changes(source, rewrite):
         old, new = source[start:end], rewrite[new_start:new_end]
-        if any(word not in ids for word in new):
-            return None
         script += [KEEP] * (start - done)
         done = start
         owners = _owners(old, new, affinity) if affinity and len(old) > 1 else [len(old) - 1] * len(new)
         for word, owner in zip(new, owners, strict=True):
-            script += [DELETE] * (start + owner + 1 - done) + [WRITE + ids[word]]
+            script += [DELETE] * (start + owner + 1 - done) + [WRITE + ids.get(word, len(ids))]
             done = start + owner + 1
         script += [DELETE] * (end - done)
         done = end

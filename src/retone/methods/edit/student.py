@@ -26,6 +26,8 @@ from retone.text.tokens import PROTECTED, Words, is_symbol, plain
 MAX_WRITTEN = 5_000
 BATCH_WORDS = 800
 ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones.
+WORD_PACE = 5.0  # Each word's own weights are seldom touched, so they learn faster.
+ALWAYS_RIVALS = 500  # The commonest words. A step's softmax takes only a sample of the rest.
 
 
 def words_to_write(pairs: Sequence[Pair]) -> list[str]:
@@ -41,11 +43,16 @@ def new_student(
     for module in encoder.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0  # Drawing its masks would take a quarter of the time on a CPU.
-    reader, walker = Reader(encoder, styles, width, glances, dropout), Walker(len(words), width, dropout)
+    walker = Walker(len(words), width, dropout)
+    writing = torch.full((pieces.tokenizer.get_vocab_size(),), KEEP)
+    for action, word in enumerate(words, WRITE):
+        if len(spelling := pieces.of_word(word)) == 1:
+            writing[spelling] = action
+    reader = Reader(encoder, walker.actions, writing, styles, glances, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.
         walker.actions.weight.mul_(0.1)
-        walker.actions.weight[WRITE:] += embed_words(encoder, pieces, words, width) * width**0.5 * 0.4
+        walker.actions.weight[WRITE:-1] += embed_words(encoder, pieces, words, width) * width**0.5 * 0.4
     return Student(reader, walker)
 
 
@@ -68,18 +75,16 @@ class Imitating(Task):
 
     def _examples(self, pairs: Sequence[Pair]) -> list[Example]:
         ids = {word: at for at, word in enumerate(self.editor.words)}
-        return [
-            Example(old, script, target)
-            for old, new, _, target in pairs
-            if (script := to_script(old, new, ids, self.affinity))
-        ]
+        return [Example(old, to_script(old, new, ids, self.affinity), target) for old, new, _, target in pairs]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        pretrained = set(self.network.reader.encoder.parameters())
+        walker = self.network.walker
+        paces: dict[Tensor, float] = dict.fromkeys(self.network.reader.encoder.parameters(), ENCODER_PACE)
+        paces |= dict.fromkeys([walker.actions.weight, walker.word_bias], WORD_PACE)
         learning = [weight for weight in self.network.parameters() if weight.requires_grad]
         return [
-            {"params": [weight for weight in learning if weight in pretrained], "pace": ENCODER_PACE},
-            {"params": [weight for weight in learning if weight not in pretrained]},
+            {"params": [weight for weight in learning if paces.get(weight, 1) == pace], "pace": pace}
+            for pace in (ENCODER_PACE, 1, WORD_PACE)
         ]
 
     def batches(self, rng: np.random.Generator) -> Sequence[np.ndarray]:
@@ -104,8 +109,20 @@ class Imitating(Task):
         # Rounding the number of rows up keeps the CPU's kernel cache small.
         writing = torch.argsort(actions < WRITE, stable=True)[: -(-int((arrays[-1] >= WRITE).sum()) // 32) * 32]
         words = (actions[writing] - WRITE).clamp_min(-1)
-        return kinds + functional.cross_entropy(
-            walker.word_logits(thoughts[writing]), words, ignore_index=-1, reduction="sum"
+        return kinds + self._word_loss(thoughts[writing], words)
+
+    def _word_loss(self, thoughts: Tensor, words: Tensor) -> Tensor:
+        walker, size = self.network.walker, len(self.network.walker.word_bias)
+        if not walker.training or self.device.type != "cpu":
+            return functional.cross_entropy(walker.word_logits(thoughts), words, ignore_index=-1, reduction="sum")
+        chances = (ALWAYS_RIVALS / torch.arange(1, size + 1)).clamp_max(1) ** 1.5
+        chances[words] = 1
+        drawn = torch.rand(size) < chances
+        order = torch.argsort(~drawn, stable=True)
+        rivals = order[: -(-int(drawn.sum()) // 64) * 64]
+        logits = walker.word_logits(thoughts, rivals) - chances[rivals].log()
+        return functional.cross_entropy(
+            logits, order.argsort()[words].where(words >= 0, -1), ignore_index=-1, reduction="sum"
         )
 
     def dev_loss(self) -> float:

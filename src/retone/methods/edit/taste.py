@@ -14,7 +14,7 @@ class Taste:
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
     negation: float = 0.0  # For gaining or losing a negation.
-    style: float = 4.5  # The weight of the critic's view of the style.
+    style: float = 5.5  # The weight of the critic's view of the style.
     fit: float = 0.9  # And of its view of the fluency.
     ease: float = 0.0  # Added to the log-odds of the confidence.
     least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.

@@ -14,6 +14,7 @@ from retone.methods.base import Examples, Search, Sentence, TrainingData
 from retone.methods.edit import encoder, transfer
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic_training import learn_critic
+from retone.methods.edit.drafts import Moves
 from retone.methods.edit.ear_training import learn_ear
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.export import export
@@ -23,6 +24,7 @@ from retone.methods.edit.jury import Jury
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.negation import negations
+from retone.methods.edit.opposites import find_opposites
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.phrases import find_swaps
 from retone.methods.edit.sampling import favour_short_texts
@@ -33,14 +35,16 @@ from retone.methods.edit.teacher import Teacher, self_teach
 from retone.methods.edit.tuning import tune
 from retone.methods.edit.usage import Usage
 from retone.methods.edit.watch import Watch, markers_to_watch
-from retone.nn.device import pick_device
+from retone.nn.device import has_bf16, pick_device
 from retone.nn.loop import Plan, fit
 from retone.run import Run
+from retone.text.edits import changes
 from retone.text.tokens import Words
 
 TEACHER_WORDS, STUDENT_WORDS = 2_200_000, 1_300_000  # How much of the corpus each reads, at most.
-TEACHER_TRUSTED, STUDENT_TRUSTED = 0.3, 0.6  # The better share of each one's lessons, also learnt forwards.
-FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 3_500, 2_500, 9_000
+TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.6  # The better share of each one's lessons, also learnt forwards.
+FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 3_500, 2_500, 14_000
+MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
 URGE = 1.0
@@ -77,8 +81,11 @@ class Course:
 
     def from_pairs(self) -> Editor:
         pairs = self._wanted(real_pairs(self.data.train, self.limit))
-        self._enrol(pairs, dropout=0.2)
-        plan = Plan("student", self._epochs(pairs, 300, 3), LEARNING_RATE, 0.9, PAIRED_STEPS, checks=6)
+        written = sum(c.new_end - c.new_start for old, new, *_ in pairs for c in changes(old, new))
+        heaviness = min(1, written / max(1, sum(len(pair.source) for pair in pairs)))
+        self._enrol(pairs, dropout=0.2 if written < MUCH_WRITTEN else 0.05)
+        epochs = self._epochs(pairs, 300, 3 + 5 * heaviness)
+        plan = Plan("student", epochs, LEARNING_RATE, 0.9, self._affordable(PAIRED_STEPS), checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
         return self.editor
 
@@ -87,17 +94,21 @@ class Course:
         pairs = self._made("mining pairs", self.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
         self._enrol(pairs, dropout=0.0)
         epochs = self._epochs(pairs, 600, 2)
-        self._learn_made(Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), FIRST_STEPS, checks=2), pairs)
+        self._learn_made(
+            Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2), pairs
+        )
         for number in range(1, rounds + 1):
             share, itself = 1 / (rounds - number + 1), partial(self_teach, self.editor, self.jury)
             own = self._made(f"improving pairs {number}", lambda: itself, STUDENT_WORDS, 0.35 * share, STUDENT_TRUSTED)  # noqa: B023
-            plan = Plan(f"student {number + 1}", epochs * 0.6, LEARNING_RATE * 0.7, 0.92 * share, LATER_STEPS, checks=2)
+            steps = self._affordable(LATER_STEPS)
+            plan = Plan(f"student {number + 1}", epochs * 0.6, LEARNING_RATE * 0.7, 0.92 * share, steps, checks=2)
             self._learn_made(plan, own + _sample(pairs, max(MIN_PAIRS, len(own) // 3)))
         return self.editor
 
     @cached_property
     def jury(self) -> Jury:
-        return Jury(self.critic, self.ear, Meaning(self.usage, self.embed_words))
+        ask = partial(find_opposites, self.usage, self.critic, self.resolved["encoder"], self.data.language, self.run)
+        return Jury(self.critic, self.ear, Meaning(self.usage, self.embed_words, self.run.once("opposites", ask)))
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.target in self.targets]
@@ -105,6 +116,11 @@ class Course:
     def _epochs(self, pairs: list[Pair], scale: float, least: float) -> float:
         """Fewer pairs need more passes."""
         return self.settings.epochs or float(np.clip(scale / len(pairs) ** 0.5, least, 15))
+
+    def _affordable(self, steps: int) -> int:
+        """Without bf16, a CPU takes about twice as long over a step."""
+        device = pick_device(self.run.device)
+        return steps if device.type != "cpu" or has_bf16(device) else steps // 2
 
     def _made(
         self, stage: str, rewriter: Callable[[], Rewriter], words: int, time_share: float, trusted: float
@@ -119,7 +135,8 @@ class Course:
         # Phrases' meanings are read only once, so more layers are affordable.
         model, model_pieces = self.load_encoder(max(2, 3 * self.resolved["layers"]))
         embed = partial(encoder.embed_phrases, model.to(pick_device(self.run.device)), model_pieces)
-        return Teacher(self.jury, find_swaps(self.usage, self.critic, embed), negations(self.usage.vocabulary.ids))
+        swaps = find_swaps(self.usage, self.critic, embed)
+        return Teacher(self.jury, Moves(swaps, negations(self.usage.vocabulary.ids), self.jury.meaning.opposites))
 
     def _enrol(self, pairs: list[Pair], dropout: float) -> None:
         if len(pairs) < MIN_PAIRS:

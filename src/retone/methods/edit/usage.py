@@ -39,3 +39,9 @@ class Usage:
     def counts(self) -> np.ndarray:
         """[words, styles]"""
         return np.stack([np.bincount(stream, minlength=len(self.vocabulary)) for stream in self.streams], 1)
+
+
+def leanings_of(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """[words, styles]: the log of each word's rate in each style, less its mean over the styles."""
+    rates = np.log(counts * sizes.mean() / sizes + 2)
+    return rates - rates.mean(1, keepdims=True)

@@ -3,24 +3,34 @@
 The weights are a logistic regression on model-labelled readings of dev rewrites; docs/edit.md gives the method.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from retone.methods.edit.critic import Opinion
+from retone.text import chinese
+from retone.text.tokens import Words
+
+HAN_WORDS = 0.6  # In a Chinese character.
 
 
 def log_odds(
-    likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fit: np.ndarray, after: Opinion
+    likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fluency: np.ndarray, margin: np.ndarray
 ) -> np.ndarray:
-    """From the student's log-probability, the source's length and how clearly it has its style, and the gain in fit."""
+    """From the student's log-probability, the source's length and how clearly it has its style, and how far the
+    rewrite's fit for each word is above the usual one."""
     return (
-        2.1
-        + 0.3 * likelihood.clip(-15)
-        - 1.5 * np.log(length)
-        + 0.19 * clarity.clip(-2, 6)
-        + 0.2 * fit.clip(-12, 2)
-        + 0.24 * after.margin.clip(max=6)
-        - 1.25 * after.residue.clip(max=1)
+        3.5
+        - 1.38 * np.log(1 - likelihood)
+        - 2.01 * np.log(length)
+        + 0.18 * clarity.clip(-2, 6)
+        + 1.69 * fluency.clip(-3, 1)
+        + 0.24 * margin.clip(max=6)
     )
+
+
+def spoken_lengths(sentences: Sequence[Words]) -> np.ndarray:
+    return np.array([len(words) * (HAN_WORDS if chinese.is_han(max(words)) else 1) for words in sentences])
 
 
 def cleanness(opinion: Opinion) -> np.ndarray:

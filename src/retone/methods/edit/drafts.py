@@ -15,7 +15,7 @@ from retone.text.edits import changes
 from retone.text.tokens import Words, is_lexical
 
 # The log-probabilities given to dropping a word, a change of negation, a known opposite and a new frame.
-DELETION, NEGATION, OPPOSITE, FRAME = -5.0, -3.0, -1.0, -1.8
+DELETION, NEGATION, OPPOSITE, FRAME = -5.0, -3.5, -1.0, -1.8
 LONGEST, REACH = 5, 3  # In words or Chinese characters: the longest phrase, and how far a negation may stand off.
 INSIDE, OPENS, SETTLED = 0, 1, 2  # A character may be inside a Chinese word. A settled word is not touched again.
 

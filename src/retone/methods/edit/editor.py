@@ -10,7 +10,7 @@ import numpy as np
 
 from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
-from retone.methods.edit.confidence import chance, cleanness, log_odds, warrant
+from retone.methods.edit.confidence import chance, cleanness, log_odds, spoken_lengths, warrant
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
@@ -29,12 +29,11 @@ from retone.methods.edit.search import Effort, Found, search
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
-from retone.text import chinese
 from retone.text.tokens import Words
 
 REACH = 5.0
 # A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 1.5
+SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 2.5
 SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
@@ -42,7 +41,6 @@ SURE = 4.0  # A lead of the detector's that needs no marker to back it.
 CLEAR_MARKER, CLEAR_MARGIN = 0.6, 1.5
 WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
-HAN_WORDS = 0.6  # In a Chinese character.
 
 
 class Proposal(NamedTuple):
@@ -185,8 +183,11 @@ class Editor:
         if taste.negation:
             scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites)))
 
-        lengths = np.array([len(words) * (HAN_WORDS if chinese.is_han(max(words)) else 1) for words in sources])
-        odds = log_odds(tally[:, 0], lengths[rows], -before.margin[rows], fit, after) + taste.ease
+        lengths = spoken_lengths(sources)[rows]
+        fluency = fit / lengths
+        if taste.usual_fit is not None:
+            fluency += before.fit[rows] / lengths - taste.usual_fit
+        odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin) + taste.ease
         ceiling = cleanness(after) * (warrant(before.strongest()[rows]) if taste.least_marker else 1)
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))

@@ -13,6 +13,7 @@ _ARTICLES = frozenset({"a", "an"})
 NOT = "n't"
 _REGULAR = ("is", "are", "was", "were", "do", "does", "did", "have", "has", "had", "would", "could", "should", "must")
 _NEGATED = {verb: verb + NOT for verb in _REGULAR} | {"will": "won't", "can": "can't"}
+_DO = frozenset({"do", "does", "did"})
 _VERBS = {negated: verb for verb, negated in _NEGATED.items()}
 _NEGATION = re.compile(r"no|not|nor|none|nothing|nay|ne[v']er|cannot|without|hardly|barely|\w*n't|(?:do|did|ca|wo)nt")
 _CHINESE_NEGATIONS = frozenset("不没未无勿莫弗毋")
@@ -79,8 +80,14 @@ def _follow_lost_negation(source: Words, rewrite: Words) -> Words:
             continue
         if new_end < last and len(old) > 1 and old[0] in _NEGATED and old[0] != "do":
             only_negation = all(word == "even" or _NEGATION.fullmatch(word) for word in old[1:])
-            if only_negation and all(word == "always" or word.endswith("ly") for word in new):
+            if only_negation and all(map(_is_adverb, new)):
                 new = [*new, old[0]] if old[0] in ("does", "did") else [old[0], *new]
         rest = _LEANING.sub(r"\1", " ".join(fixed[new_end:last])).split()
         fixed[new_start:last] = [*new, *(_AFFIRMED.get(word, word) for word in rest[:3]), *rest[3:]]
+        if new_start > first and fixed[new_start - 1] in _DO and len(new) == 1 and _is_adverb(new[0]):
+            fixed[new_start - 1 : new_start + 1] = [*new, fixed[new_start - 1]]  # Not "did really like".
     return fixed
+
+
+def _is_adverb(word: str) -> bool:
+    return word == "always" or word.endswith("ly")

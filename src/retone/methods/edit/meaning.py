@@ -53,5 +53,7 @@ class Meaning:
         left = 1 - (self.vectors[lost] @ self.vectors[added].T / ALIKE).clip(0, 1)
         for row, word in enumerate(old):
             if known := self.opposites.get(stem(word)):
-                left[row] = np.where([stem(other) in known for other in new], 0, left[row].clip(NOT_ITS_OPPOSITE))
+                # An affix makes one opposite of several: "rude" is as good as "unfriendly".
+                least = 0 if any(stem(word) in other or other in word for other in known) else NOT_ITS_OPPOSITE
+                left[row] = np.where([stem(other) in known for other in new], 0, left[row].clip(least))
         return float(self.says[lost] @ left.min(1, initial=1) + self.says[added] @ left.min(0, initial=1))

@@ -12,6 +12,7 @@ from retone.console import note
 from retone.errors import RetoneError
 from retone.methods.base import Examples, Search, Sentence, TrainingData
 from retone.methods.edit import encoder, transfer
+from retone.methods.edit.confidence import spoken_lengths
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.drafts import Moves
@@ -42,7 +43,7 @@ from retone.text.edits import changes
 from retone.text.tokens import Words
 
 TEACHER_WORDS, STUDENT_WORDS = 2_200_000, 1_300_000  # How much of the corpus each reads, at most.
-TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.6  # The better share of each one's lessons, also learnt forwards.
+TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
 FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 3_500, 2_500, 14_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
@@ -147,8 +148,13 @@ class Course:
         torch.manual_seed(self.run.seed)
         words, shape = words_to_write(pairs) or ["."], (self.settings.width, self.resolved["glances"])
         self.student = new_student(self.encoder, self.pieces, words, len(self.styles), *shape, dropout)
-        tastes = dict.fromkeys(self.targets, Taste())
+        tastes = {target: Taste(usual_fit=self._usual_fit(target)) for target in self.targets}
         self.editor = Editor(self.student.run, self.pieces, words, self.critic, self.ear, tastes, self.watches)
+
+    def _usual_fit(self, style: int) -> float:
+        sentences = _sentences(self.data.dev)[style][:HELD_OUT]
+        heard = self.ear.amend(self.critic.review(sentences, style, style), sentences, style, style)
+        return round(float(np.mean(heard.fit / spoken_lengths(sentences))), 2)
 
     def _learn_made(self, plan: Plan, pairs: list[Pair]) -> None:
         dev = _sample(pairs, min(HELD_OUT, len(pairs) // 20))

@@ -44,7 +44,7 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
-    best = replace(START, negation=_negation_worth(pairs))
+    best = replace(START, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
     best_score = score(best)
     for name, step in [*STEPS.items()] * PASSES:
         for direction in (step, -step):

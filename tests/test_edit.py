@@ -70,6 +70,7 @@ def test_articles_follow_the_edit(source, rewrite, expected):
         ("it would not open", "it always open", "it would always open"),
         ("not hot or fresh , tea or not", "hot or fresh , tea or not", "hot and fresh , tea or not"),
         ("she did n't greet me", "she did definitely greet me", "she definitely did greet me"),
+        ("i did n't like it at all .", "i liked it and good .", "i liked it ."),
         ("do not go", "definitely go", "definitely go"),
         ("i do n't know anything", "i know not anything", "i know not anything"),
         ("bad tea or coffee", "good tea or coffee", "good tea or coffee"),

@@ -60,6 +60,17 @@ def test_a_long_sentence_is_rewritten_with_default_options():
     assert "awful" not in text and "rude" not in text
 
 
+def test_a_clear_marker_outweighs_a_topic_that_leans_the_other_way():
+    result = retone.load("sentiment-zh").explain("耳机音质不好，戴着不舒服。", to="positive")
+    assert result.status != "already"
+
+
+def test_a_negation_goes_with_the_words_that_leant_on_it():
+    texts = ["I didn't like the soup at all.", "I would never recommend this place."]
+    for text in retone.load("sentiment-en").rewrite(texts, to="positive"):
+        assert re.fullmatch(r"I (?!.*(n't|never))[a-z ]+ (the soup|this place)\.", text)
+
+
 def test_plain_facts_are_not_bent_into_a_style():
     texts = ["I called my sister.", "We left at six.", "We paid $12.50.", "We went there on Tuesday."]
     assert retone.load("sentiment-en").rewrite(texts, to="positive") == texts

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from retone.methods.edit.critic import Opinion
+from retone.methods.edit.critic import WEAK, Opinion
 from retone.text import chinese
 from retone.text.tokens import Words
 
+UNWARRANTED = 0.25
 HAN_WORDS = 0.6  # In a Chinese character.
 
 
@@ -38,9 +39,13 @@ def cleanness(opinion: Opinion) -> np.ndarray:
     return chance(2 * opinion.margin) * np.exp(-3 * (opinion.residue - 0.1).clip(0))
 
 
-def warrant(marker: np.ndarray) -> np.ndarray:
-    """Another ceiling: a faint marker is mostly a topic, and "I called" must not become "I loved"."""
-    return np.interp(marker, [0.36, 0.48], [0.25, 1.0])
+def warrant(source: Opinion) -> np.ndarray:
+    """Another ceiling: a faint marker is mostly a topic, and "I called" must not become "I loved".
+
+    Two faint ones back each other up, as in "never recommend".
+    """
+    strongest = source.strongest()
+    return np.interp((WEAK + source.residue).clip(strongest, 1.3 * strongest), [0.36, 0.48], [UNWARRANTED, 1.0])
 
 
 def chance(odds: np.ndarray) -> np.ndarray:

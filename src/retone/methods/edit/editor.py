@@ -10,7 +10,7 @@ import numpy as np
 
 from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
-from retone.methods.edit.confidence import chance, cleanness, log_odds, spoken_lengths, warrant
+from retone.methods.edit.confidence import UNWARRANTED, chance, cleanness, log_odds, spoken_lengths, warrant
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
@@ -81,14 +81,8 @@ class Editor:
             found = [next(proposed)[:wanted] if hope else [] for hope in hopeful]
             tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
             return [
-                [
-                    Candidate(
-                        join_negations(follow_negation(sentence.words, p.words)),
-                        p.confidence * (DOUBT if next(tempted) else 1),
-                    )
-                    for p in proposals
-                ]
-                for sentence, proposals in zip(batch, found, strict=True)
+                [Candidate(join_negations(p.words), p.confidence * (DOUBT if next(tempted) else 1)) for p in proposals]
+                for proposals in found
             ]
 
         return in_batches(rewrite, sentences)
@@ -143,7 +137,7 @@ class Editor:
         return results
 
     def written(self, source: Words, found: Found) -> Words:
-        return fix_articles(source, follow(found.script, source, self.words))
+        return fix_articles(source, follow_negation(source, follow(found.script, source, self.words)))
 
     def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
@@ -151,10 +145,10 @@ class Editor:
 
     def _hopeful(self, sentences: list[Sentence], target: int, floor: float) -> np.ndarray:
         """Which sentences have a marker that could warrant so sure a rewrite. The others take longest to search."""
-        if not self.tastes[target].least_marker or floor <= warrant(np.zeros(1)):
+        if not self.tastes[target].least_marker or floor <= UNWARRANTED:
             return np.ones(len(sentences), bool)
         opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
-        return warrant(opinion.strongest()) >= floor
+        return warrant(opinion) >= floor
 
     def _tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""
@@ -188,7 +182,7 @@ class Editor:
         if taste.usual_fit is not None:
             fluency += before.fit[rows] / lengths - taste.usual_fit
         odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin) + taste.ease
-        ceiling = cleanness(after) * (warrant(before.strongest()[rows]) if taste.least_marker else 1)
+        ceiling = cleanness(after) * (warrant(before)[rows] if taste.least_marker else 1)
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))
 

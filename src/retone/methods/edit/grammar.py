@@ -17,7 +17,8 @@ _DO = frozenset({"do", "does", "did"})
 _VERBS = {negated: verb for verb, negated in _NEGATED.items()}
 _NEGATION = re.compile(r"no|not|nor|none|nothing|nay|ne[v']er|cannot|without|hardly|barely|\w*n't|(?:do|did|ca|wo)nt")
 _CHINESE_NEGATIONS = frozenset("不没未无勿莫弗毋")
-_LEANING = re.compile(r"^(?:even|ever) |^(\S+ )?any (?!of\b|kind\b)|(?<!\S)(?:at all|either|anymore|whatsoever)$")
+_TAILS = ("at all", "either", "anymore", "whatsoever")
+_LEANING = re.compile(rf"^(?:even|ever) |^(\S+ )?any (?!of\b|kind\b)|(?<!\S)(?:{'|'.join(_TAILS)})$")
 _AFFIRMED = {"anything": "something", "anyone": "someone", "anybody": "somebody", "or": "and"}
 
 
@@ -74,6 +75,9 @@ def _follow_lost_negation(source: Words, rewrite: Words) -> Words:
     fixed = list(rewrite)
     for start, end, new_start, new_end in reversed(changes(source, rewrite)):
         old, new = source[start:end], rewrite[new_start:new_end]
+        if " ".join(old) in _TAILS and not _is_negated(fixed):
+            del fixed[new_start:new_end]  # Nothing need take its place.
+            continue
         first = next((at + 1 for at in reversed(range(new_start)) if fixed[at] in CLAUSE_MARKS), 0)
         last = next((at for at in range(new_end, len(fixed)) if fixed[at] in CLAUSE_MARKS), len(fixed))
         if not any(map(_NEGATION.fullmatch, old)) or any(map(_NEGATION.fullmatch, fixed[first:last])):

@@ -95,5 +95,4 @@ def self_teach(
         Entry(found.row, editor.written(sentences[found.row], found), OWN_CREDIT * found.tally[0])
         for found in search(editor.graphs, reading, np.arange(len(sentences)), OWN_EFFORT)
     ]
-    entries = [entry._replace(words=follow_negation(sentences[entry.owner], entry.words)) for entry in entries]
     return jury.choose(sentences, entries, source, target, rng)

@@ -21,7 +21,7 @@ TINY = {
     "delete-retrieve": TINY_GRU,
     "cross-align": TINY_GRU | {"epochs": 8, "adversary": 0.3, "marker_noise": 0},
     "style-embedding": TINY_GRU | {"epochs": 7, "word_noise": 0},
-    "adaptive-embedding": TINY_TRANSFORMER | {"epochs": 9, "marker_noise": 0.6},
+    "adaptive-embedding": TINY_TRANSFORMER | {"epochs": 12, "marker_noise": 0.6},
 }
 
 

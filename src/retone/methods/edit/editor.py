@@ -33,7 +33,8 @@ from retone.text.tokens import Words
 
 REACH = 5.0
 # A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 2.5
+SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 1.2
+LAST_URGE = 2.5  # Bolder still, where the old style is plainly there.
 SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
@@ -53,8 +54,11 @@ class Proposal(NamedTuple):
     residue: float
     fit: float
 
-    def falls_short(self) -> bool:
-        return self.margin < SHORT_MARGIN or self.residue > SHORT_RESIDUE or self.fit < SHORT_FIT
+    def urge(self) -> float:
+        """How bold a second search should be. 0 if none is needed."""
+        if self.margin < 0 or self.residue >= HALF_FLIP:
+            return LAST_URGE
+        return SECOND_URGE * (self.margin < SHORT_MARGIN or self.residue > SHORT_RESIDUE or self.fit < SHORT_FIT)
 
 
 @dataclass
@@ -131,9 +135,10 @@ class Editor:
                 results[row] = _distinct(results[row])
 
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0)
-        short = [row for row, (best, *_) in enumerate(results) if best.falls_short()]
-        if short and options.beam != 1:
-            attempt(short, max(options.beam or 0, SECOND_BEAM), SECOND_REACH, SECOND_URGE * taste.style**0.5)
+        urges = [best.urge() for best, *_ in results] if options.beam != 1 else []
+        for urge in sorted(set(urges) - {0.0}):
+            short = [row for row, own in enumerate(urges) if own == urge]
+            attempt(short, max(options.beam or 0, SECOND_BEAM), SECOND_REACH, urge * taste.style**0.5)
         return results
 
     def written(self, source: Words, found: Found) -> Words:

@@ -14,13 +14,7 @@ from retone.methods.edit.confidence import UNWARRANTED, chance, cleanness, log_o
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
-from retone.methods.edit.grammar import (
-    fix_articles,
-    follow_negation,
-    join_negations,
-    split_negations,
-    turns_negation,
-)
+from retone.methods.edit.grammar import join_negations, mend, split_negations, turns_negation
 from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
@@ -142,7 +136,7 @@ class Editor:
         return results
 
     def written(self, source: Words, found: Found) -> Words:
-        return fix_articles(source, follow_negation(source, follow(found.script, source, self.words)))
+        return mend(source, follow(found.script, source, self.words))
 
     def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)

@@ -22,6 +22,10 @@ _LEANING = re.compile(rf"^(?:even|ever) |^(\S+ )?any (?!of\b|kind\b)|(?<!\S)(?:{
 _AFFIRMED = {"anything": "something", "anyone": "someone", "anybody": "somebody", "or": "and"}
 
 
+def mend(source: Words, rewrite: Words) -> Words:
+    return fix_articles(source, follow_negation(source, rewrite))
+
+
 def fix_articles(source: Words, rewrite: Words) -> Words:
     """Choose between "a" and "an" wherever an edit touched one or the word after it."""
     if _ARTICLES.isdisjoint(rewrite):

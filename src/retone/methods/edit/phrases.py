@@ -83,7 +83,7 @@ def _phrase_keys(stream: np.ndarray, length: int, lexical: np.ndarray, roles: np
 
 def _find_markers(style: int, streams: list[np.ndarray], vocabulary: Vocabulary, critic: Critic) -> _Markers:
     stream, lexical = streams[style], np.array(list(map(is_lexical, vocabulary.words)))
-    roles = np.array([scope.role(chinese.ungroup([word])) for word in vocabulary.words]) * (critic.denied is not None)
+    roles = scope.word_roles(vocabulary.words) * (critic.denied is not None)
     phrases: list[Phrase] = []
     uses, lefts, rights = [], [], []
     for length, limit in enumerate(PHRASES, 1):

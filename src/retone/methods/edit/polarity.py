@@ -10,7 +10,6 @@ import numpy as np
 
 from retone.methods.edit import scope
 from retone.methods.edit.usage import Usage, leanings_of
-from retone.text import chinese
 
 LEAST_TURNED = 0.35  # The share of clear markers that a negation must turn for the styles to count as opposites.
 CLEAR, ATTESTED = 0.5, 3
@@ -33,7 +32,7 @@ class Polarity(NamedTuple):
 
 def learn_polarity(usage: Usage) -> Polarity | None:
     """None if the styles are not opposites: a negated insult is still an insult."""
-    roles = np.array([scope.role(chinese.ungroup([word])) for word in usage.vocabulary.words])
+    roles = scope.word_roles(usage.vocabulary.words)
     heads = [stream[scope.negated(roles[stream]) & (roles[stream] == scope.OTHER)] for stream in usage.streams]
     counts, denials = usage.counts(), np.stack([np.bincount(words, minlength=len(roles)) for words in heads], 1)
     affirmed, denied = leanings_of(counts - denials, counts.sum(0)), leanings_of(denials, denials.sum(0) + 1)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from retone.methods.edit.grammar import NOT
+from retone.text import chinese
 from retone.text.ngrams import Ngrams
 
 NEGATORS = frozenset(["not", NOT, "no", "never", "without", "nothing", *"不没无未"])
@@ -21,6 +22,10 @@ def role(units: list[str]) -> int:
     return SMALL_WORD if NEGATORS.isdisjoint(units) else NEGATOR
 
 
+def word_roles(words: list[str]) -> np.ndarray:
+    return np.array([role(chinese.ungroup([word])) for word in words])
+
+
 def roles_of(ngrams: Ngrams) -> np.ndarray:
     """The role at each place of some sentences."""
     keys, roles = _known_roles()
@@ -32,7 +37,7 @@ def roles_of(ngrams: Ngrams) -> np.ndarray:
 def _known_roles() -> tuple[np.ndarray, np.ndarray]:
     words = list(NEGATORS | SMALL)
     keys = Ngrams.of([words], 1).keys[0, :-1]
-    return np.sort(keys), np.array([role([word]) for word in words])[keys.argsort()]
+    return np.sort(keys), word_roles(words)[keys.argsort()]
 
 
 def negated(roles: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from retone.methods.base import Sentence
 from retone.methods.edit.critic import WEAK, Opinion
 from retone.methods.edit.drafts import SETTLED, Draft, Moves, first_draft, reframed
 from retone.methods.edit.editor import Editor
-from retone.methods.edit.grammar import fix_articles, follow_negation
+from retone.methods.edit.grammar import mend
 from retone.methods.edit.jury import Entry, Jury, Lesson
 from retone.methods.edit.reading import read
 from retone.methods.edit.search import Effort, best_of_each, search
@@ -38,7 +38,7 @@ class Teacher:
         entries = []
         for at in finalists:
             old, draft = sentences[owners[at]], drafts[at]
-            words = fix_articles(old, follow_negation(old, draft.words))
+            words = mend(old, draft.words)
             entries.append(Entry(owners[at], words, CREDIT * draft.cost))
         return self.jury.choose(sentences, entries, source, target, rng)
 

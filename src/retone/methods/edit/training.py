@@ -152,7 +152,7 @@ class Course:
         self.editor = Editor(self.student.run, self.pieces, words, self.critic, self.ear, tastes, self.watches)
 
     def _usual_fit(self, style: int) -> float:
-        sentences = _sentences(self.data.dev)[style][:HELD_OUT]
+        sentences = list(map(split_negations, self.data.dev.sentences[style][:HELD_OUT]))
         heard = self.ear.amend(self.critic.review(sentences, style, style), sentences, style, style)
         return round(float(np.mean(heard.fit / spoken_lengths(sentences))), 2)
 

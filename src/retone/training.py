@@ -118,9 +118,9 @@ def _sentences(texts: list[str], limit: int) -> list[Words]:
 def _examples(texts: Texts, limit: int, paired: bool) -> Examples:
     split = [[_sentences([text], limit) for text in style] for style in texts.values()]
     sentences = [[words for parts in style for words in parts] for style in split]
-    lengths = [[length for parts in style for length in [sum(map(len, parts))] * len(parts)] for style in split]
+    origins = [[at for at, parts in enumerate(style) for _ in parts] for style in split]
     parallel = [[" ".join(text.splitlines()) for text in style] for style in texts.values()] if paired else []
-    return Examples(sentences, lengths, parallel)
+    return Examples(sentences, origins, parallel)
 
 
 def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:

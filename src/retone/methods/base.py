@@ -39,7 +39,7 @@ class Examples:
     """Sentences and clauses for each style."""
 
     sentences: list[list[Words]]
-    text_lengths: list[list[int]]  # For each sentence, the words in the whole text that it is from.
+    origins: list[list[int]]  # For each sentence, the number of the text that it is from.
     parallel: list[list[str]] = field(default_factory=list)  # With --paired: each style's whole lines.
 
 

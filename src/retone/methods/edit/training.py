@@ -28,7 +28,7 @@ from retone.methods.edit.negation import negations
 from retone.methods.edit.opposites import find_opposites
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.phrases import find_swaps
-from retone.methods.edit.sampling import favour_short_texts
+from retone.methods.edit.sampling import favour_plain_texts
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, new_student, words_to_write
 from retone.methods.edit.taste import Taste
@@ -66,7 +66,7 @@ class Course:
     def __init__(self, data: TrainingData, settings: Settings, run: Run, folder: Path) -> None:
         self.data, self.settings, self.run, self.folder = data, settings, run, folder
         self.limit = settings.word_limit(data.language)
-        self.styles = _sentences(data.train if data.train.parallel else favour_short_texts(data.train, self.limit))
+        self.styles = _sentences(data.train if data.train.parallel else favour_plain_texts(data.train, self.limit))
         self.targets = [data.styles.index(name) for name in settings.target_styles(data.styles)]
         self.resolved = settings.resolved(data.language)
         vocabulary = {word for style in data.train.sentences for words in style for word in words}

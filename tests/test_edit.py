@@ -73,6 +73,7 @@ def test_articles_follow_the_edit(source, rewrite, expected):
         ("i did n't like it at all .", "i liked it and good .", "i liked it ."),
         ("do not go", "definitely go", "definitely go"),
         ("i do n't know anything", "i know not anything", "i know not anything"),
+        ("do not stay here", "do definitely stay here", "definitely stay here"),
         ("bad tea or coffee", "good tea or coffee", "good tea or coffee"),
     ],
 )

@@ -11,6 +11,7 @@ from retone.methods.edit import opposites
 from retone.methods.edit.critic import WEAK, Critic
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.frames import frames
+from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import follow_negation
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.slips import slip_cost
@@ -51,6 +52,36 @@ def test_a_word_is_marked_by_its_affirmed_uses_and_turned_by_a_negation(opposed,
         assert opinion.vouched[0] == 0 < opinion.vouched[1:].min()
 
 
+def test_a_strong_marker_is_turned_by_a_negation_whatever_the_counts_say():
+    texts = toy.english()
+    texts["negative"] += said("not good") + said("not clean") + said("rude", 12) + said("not rude")
+    texts["positive"] += said("not bad") + said("not awful")
+    assert learn(texts)[1].review([["it", "was", "not", "rude", "."]], 1, 0).strongest()[0] > WEAK
+
+
+def test_a_marker_counts_for_more_in_a_list_with_its_opposite(opposed):
+    texts = ["it is clean and very awful", "it is awful and clean", "it is clean and the soup is awful"]
+    first, last, apart = opposed[1].review([text.split() for text in texts], 1, 0).strongest()
+    assert min(first, last) > 1.5 * apart > 0
+
+
+def test_a_chinese_noun_that_is_never_graded_is_a_topic():
+    texts = toy.chinese()
+    texts["negative"] += ["这个火龙果，", "很垃圾，", "这个垃圾，", "这个火龙果，"] * 40
+    _, critic = learn(texts)
+    topic, insult = critic.review([list("火龙果"), list("垃圾")], 0, 1).strongest()
+    assert insult > 2 * topic
+
+
+def test_only_common_words_that_never_meet_make_a_gap():
+    corpus = [text.split() for text in ["we highly recommend it", "we will avoid it", "we will recommend it"] * 300]
+    gaps = Gaps.learn([*corpus, ["we", "shun", "it"]])
+    usual, rare, unheard = gaps.cost(
+        [f"we {verb} it".split() for verb in ("will avoid", "highly shun", "highly avoid")]
+    )
+    assert unheard > 3 and unheard > 3 * max(usual, rare)
+
+
 def test_a_negation_ends_with_its_sentence(opposed):
     alone, after = (opposed[1].review(texts, 0, 1) for texts in ([["greasy"]], [["it", "is", "not"], ["greasy"]]))
     assert alone.residue[-1] == after.residue[-1] > 0
@@ -82,14 +113,21 @@ def test_opposites_come_from_affixes_and_from_the_encoder(opposed, encoder, tmp_
 
 def test_only_a_true_opposite_loses_no_content(opposed):
     meaning = Meaning(opposed[0], no_meaning, {"cold": ["warm"]})
-    assert meaning.changed(["it", "is", "cold"], ["it", "is", "warm"]) == 0
-    assert meaning.changed(["it", "is", "cold"], ["it", "is", "kind"]) > 0
+    opposite, other, misplaced = (meaning.changed(["is", "cold"], ["is", word]) for word in ("warm", "kind", "the"))
+    assert opposite < 0.5 < min(other, misplaced)
+
+
+def test_a_negation_loses_less_content_than_a_new_word(opposed):
+    meaning = Meaning(opposed[0], no_meaning, {})
+    assert meaning.changed(list("挺好用"), list("不好用")) == meaning.changed(["no", "soup"], ["some", "soup"])
+    assert meaning.changed(["no", "soup"], ["some", "soup"]) < meaning.changed(["no", "soup"], ["good", "soup"])
 
 
 @pytest.mark.parametrize(
     ("text", "first", "last", "old", "wanted"),
     [
         ("苹果太大了", 3, 4, "小", "苹果很大"),
+        ("味道还不好", 4, 5, "错", "味道不好"),
         ("有点不掉色", 2, 5, "", "不掉色"),
         ("the view lovely .", 2, 3, "stinks", "the view is lovely ."),
         ("the talks lovely .", 2, 3, "dragged", "the talks were lovely ."),
@@ -109,6 +147,7 @@ def test_the_words_around_a_swap_may_change_with_it(text, first, last, old, want
         ("千万不要买", "千万可以买", "可以买"),
         ("再也不来", "再也来", "再来"),
         ("屏幕有卡顿", "屏幕有不卡顿", "屏幕不卡顿"),
+        ("苹果烂了好几个", "苹果没有烂了好几个", "苹果没有烂"),
         ("还有好处", "还有不少好处", "还有不少好处"),
         ("鞋底断了，走了", "鞋底没断了，走了", "鞋底没断，走了"),
         ("一点都不好", "一点都不差", "一点都不差"),

@@ -51,5 +51,13 @@ def group(words: Sequence[str]) -> list[str]:
     return grouped
 
 
+def is_noun(word: str) -> bool:
+    if not is_han(word):
+        return False
+    import rjieba
+
+    return rjieba.tag(word)[-1][1].startswith("n")
+
+
 def ungroup(words: Iterable[str]) -> list[str]:
     return [part for word in words for part in (word if is_han(word) else [word])]

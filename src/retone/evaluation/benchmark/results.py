@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,9 @@ class CachedScorer:
         self.scorer, self.folder = scorer, judges.cache_folder() / "scores"
         self.folder.mkdir(parents=True, exist_ok=True)
         inputs = list(map(astuple, scorer.directions))
-        judge = [judges.RECIPE, scorer.corpus.checksum(), scorer.measures.judge, scorer.measures.judge_model]
+        # A release may cut words differently, and TextCNN is then trained again.
+        judge = [version("retone"), judges.RECIPE, scorer.corpus.checksum()]
+        judge += [scorer.measures.judge, scorer.measures.judge_model]
         self._context = fingerprint([SCORING, judge, inputs])
 
     def row(self, system: System) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from retone.text.tokens import Words
 _NEGATION = re.compile("不(?!错)|[没未]|(?<![特区差分类级])别")
 _LEANING = re.compile("根本|压根儿?|千万|丝毫|一点儿?[都也]|(?<=再)也$|并$")  # Before a negation that has gone.
 _CLASHING = re.compile("(?<![没所还只拥含])有$")  # Before a new one, as in 有不卡顿.
+# After a new 没, which takes neither 了 nor a count.
+_DONE = re.compile("了(?:好?[几一二两三四五六七八九十半]+[个次天只块]?|[很好]多|不少)?$")
 
 
 def follow_chinese_negation(source: Words, rewrite: Words) -> Words:
@@ -25,8 +27,8 @@ def follow_chinese_negation(source: Words, rewrite: Words) -> Words:
         elif gained and new_end > new_start and not had:
             if clash := _CLASHING.search(new, first, new_start):
                 dropped.update(range(*clash.span()))
-            if gained[0] == "没" and last > new_end and new[last - 1] == "了":
-                dropped.add(last - 1)
+            if gained[0] == "没" and (done := _DONE.search(new, new_end, last)):
+                dropped.update(range(*done.span()))
     return [word for at, word in enumerate(rewrite) if at not in dropped]
 
 

@@ -22,8 +22,10 @@ WEAK = 0.2  # Evidence below this is topic or chance, not style.
 VOUCHED = 6.0  # What a negated marker adds to the margin, for each unit of its mark.
 ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
 TELLING = 6  # How many times as common in one style the end of a list must be to mark it.
+LISTED = 2.0  # A faint marker is no mere topic in a list with a strong one of the other style.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
+_AND = Ngrams.of([["and"]], 1).keys[0, 0]
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Opinion:
     margin: np.ndarray  # How far the target style leads its nearest rival. Real text has about 6.
     vouched: np.ndarray  # What negated markers add to that, since classifiers take "not noisy" for a complaint.
     residue: np.ndarray  # Evidence of the source style, summed over the words that have much.
+    trace: np.ndarray  # Likewise, of the faint evidence that many half-flipped words have, such as "spacious".
     fit: np.ndarray  # The log-probability under the target's n-gram model, with rarity mostly forgiven.
     evidence: np.ndarray  # For each word, of the source style. A strong marker has 1.
     starts: np.ndarray  # Where each sentence's words begin in `evidence`.
@@ -59,11 +62,13 @@ class Critic:
         source = np.broadcast_to(sources, len(sentences)).repeat(np.diff(ngrams.starts, append=rows.shape[1]))
         marks, lengths, turned = self._marks(ngrams, rows, source, target)
         marks /= self.units[source, target]
-        evidence = marks * self._standing(rows, source, target)
+        evidence = marks * np.where(turned, 1, self._standing(rows, source, target))
+        evidence[_listed_with(marks < -2 * WEAK, ngrams)] *= LISTED
         vouched = VOUCHED * ngrams.per_sentence((-marks - WEAK / 2).clip(0, 0.5) * turned / lengths)
         residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)
+        trace = ngrams.per_sentence((evidence - WEAK / 4).clip(0, WEAK) / lengths)
         fit = self._fit(ngrams, rows, source if fit_to_source else np.full_like(source, target))
-        return Opinion(margin + vouched, vouched, residue, fit, evidence, ngrams.starts)
+        return Opinion(margin + vouched, vouched, residue, trace, fit, evidence, ngrams.starts)
 
     def half_flipped(
         self, originals: Sequence[Words], rewrites: Sequence[Words], sources: np.ndarray, target: int
@@ -99,7 +104,7 @@ class Critic:
             roles, orders = scope.roles_of(ngrams), np.arange(ORDER)[:, None]
             ends = (np.flatnonzero(scope.negated(roles)) + orders).clip(max=rows.shape[1] - 1)
             denied = self.denied[rows[orders, ends], source[ends]] - self.denied[rows[orders, ends], target]
-            turned[orders, ends] = (denied < 0) & (found[orders, ends] > 0)
+            turned[orders, ends] = denied * found[orders, ends] < 0
             found[orders, ends] = np.where(np.isnan(denied), found[orders, ends], denied)
         marks, lengths = np.nan_to_num(found[0]), np.ones(rows.shape[1])
         for order in range(1, ORDER):
@@ -148,3 +153,10 @@ class Critic:
         arrays = load_file(folder / FILE)
         own = {name: arrays.pop(name) for name in OWN if name in arrays}
         return cls(NgramCounts(**arrays), **own)
+
+
+def _listed_with(markers: np.ndarray, ngrams: Ngrams) -> np.ndarray:
+    """The words that an "and" joins to one of these markers, as "polite" is in "polite and very slow"."""
+    joins = ngrams.keys[0] == _AND
+    ahead = np.roll(markers, -1) | np.roll(markers, -2)
+    return np.roll(joins & ahead, -1) | np.roll(joins & np.roll(markers, 1), 1)

@@ -14,8 +14,8 @@ from retone.text import chinese
 from retone.text.edits import changes
 from retone.text.tokens import Words, is_lexical
 
-# The log-probabilities given to dropping a word, a change of negation, a known opposite and a new frame.
-DELETION, NEGATION, OPPOSITE, FRAME = -5.0, -3.5, -1.0, -1.8
+# On the scale of the swaps' log-probabilities: dropping a word, a change of negation, a known opposite, a new frame.
+DELETION, NEGATION, OPPOSITE, FRAME = -5.0, -3.5, 0.0, -1.8
 LONGEST, REACH = 5, 3  # In words or Chinese characters: the longest phrase, and how far a negation may stand off.
 INSIDE, OPENS, SETTLED = 0, 1, 2  # A character may be inside a Chinese word. A settled word is not touched again.
 

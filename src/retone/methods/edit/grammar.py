@@ -93,7 +93,8 @@ def _follow_lost_negation(source: Words, rewrite: Words) -> Words:
         rest = _LEANING.sub(r"\1", " ".join(fixed[new_end:last])).split()
         fixed[new_start:last] = [*new, *(_AFFIRMED.get(word, word) for word in rest[:3]), *rest[3:]]
         if new_start > first and fixed[new_start - 1] in _DO and len(new) == 1 and _is_adverb(new[0]):
-            fixed[new_start - 1 : new_start + 1] = [*new, fixed[new_start - 1]]  # Not "did really like".
+            tense = [] if fixed[new_start - 1] == "do" else [fixed[new_start - 1]]
+            fixed[new_start - 1 : new_start + 1] = [*new, *tense]  # Not "did really like", nor "always do go".
     return fixed
 
 

@@ -11,13 +11,15 @@ import numpy as np
 
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
+from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.search import best_of_each
 from retone.methods.edit.slips import slip_cost
 from retone.text.tokens import Words, is_lexical
 
-FIT, STYLE, RESIDUE, CONTENT = 0.35, 0.5, 1.5, 0.58
-ENOUGH_MARGIN, LEAST_MARGIN, MOST_RESIDUE = 2.5, 0.5, 0.3
+FIT, GAPS, STYLE, RESIDUE, TRACE, CONTENT = 0.33, 0.4, 0.3, 1.0, 2.5, 0.6
+ENOUGH_MARGIN, LEAST_MARGIN, LEAST_GAIN, MOST_RESIDUE = 2.5, -1.0, 2.0, 0.3
+REACHED = 1.0  # Where topics hold the right rewrite back, no lesson is better than the nonsense that gets through.
 MOST_GAIN = 1.0  # In fit. A rewrite that is far likelier than its source has become a commonplace.
 LUCK = 0.2  # Noise, so that not every "bad" becomes the same "good".
 MARKER = 0.9  # The stronger the source's marker, the likelier that it has a true opposite.
@@ -40,6 +42,7 @@ class Jury:
     critic: Critic
     ear: Ear
     meaning: Meaning
+    gaps: Gaps
 
     def review(self, sentences: Sequence[Words], source: int, target: int) -> Opinion:
         return self.ear.amend(self.critic.review(sentences, source, target), sentences, source, target)
@@ -53,19 +56,22 @@ class Jury:
         if not entries:
             return lessons
         owners, credits = np.array([e.owner for e in entries]), np.array([e.credit for e in entries])
-        before, after = self.review(sentences, source, target), self.review([e.words for e in entries], source, target)
-        slips = slip_cost([sentences[e.owner] for e in entries], [e.words for e in entries])
+        originals, rewrites = [sentences[e.owner] for e in entries], [e.words for e in entries]
+        before, after = self.review(sentences, source, target), self.review(rewrites, source, target)
         scores = (
             credits
-            + FIT * (after.fit - before.fit[owners] - slips).clip(max=MOST_GAIN)
+            + FIT * (after.fit - before.fit[owners] - slip_cost(originals, rewrites)).clip(max=MOST_GAIN)
+            - GAPS * (self.gaps.cost(rewrites) - self.gaps.cost(sentences)[owners]).clip(-MOST_GAIN)
             - STYLE * np.logaddexp(0, ENOUGH_MARGIN - after.margin)
             - RESIDUE * after.residue
-            - CONTENT * np.array([self.meaning.changed(sentences[e.owner], e.words) for e in entries])
+            - TRACE * after.trace
+            - CONTENT * np.array(list(map(self.meaning.changed, originals, rewrites)))
         )
         quality = scores + MARKER * before.strongest().clip(max=1)[owners]
         scores += LUCK * rng.gumbel(size=len(scores))
-        scores[(after.margin < LEAST_MARGIN) | (after.residue > MOST_RESIDUE)] = -np.inf
-        for at in best_of_each(owners, scores, 1):
-            if np.isfinite(scores[at]):
+        reached = after.margin > (before.margin[owners] + LEAST_GAIN).clip(LEAST_MARGIN)
+        reached &= after.residue <= MOST_RESIDUE
+        for at in best_of_each(owners, scores + REACHED * reached, 1):
+            if reached[at]:
                 lessons[owners[at]] = Lesson(sentences[owners[at]], entries[at].words, float(quality[at]))
         return lessons

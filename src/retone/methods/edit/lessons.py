@@ -17,7 +17,7 @@ from retone.text.sentences import CLAUSE_MARKS, at_every_pause
 from retone.text.tokens import Words, plain
 
 CHUNK = 1_000
-PASSES = 4  # Over a small corpus. Chance gives a sentence another rewrite each time.
+PASSES, LITTLE = 4, 600_000  # A corpus of fewer words is read again. Chance gives a sentence another rewrite each time.
 KEPT = 0.8  # The better share of rewritten clauses.
 PLENTY = 0.012  # The share of sentences beyond which one marker is common.
 JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
@@ -43,7 +43,8 @@ def made_lessons(
 ) -> list[Pair]:
     """Rewrite about so many words of the corpus, or as many as time allows. The best results come first."""
     directions = list(permutations(range(len(styles)), 2))
-    words = min(words, PASSES * sum(sum(map(len, styles[source])) for source, _ in directions))
+    corpus = sum(sum(map(len, styles[source])) for source, _ in directions)
+    words = min(words, PASSES * corpus, max(corpus, LITTLE))
     chunk = max(200, 2 * CHUNK // len(directions))
     orders = [np.random.default_rng([*seed, at]).permutation(len(style)) for at, style in enumerate(styles)]
 

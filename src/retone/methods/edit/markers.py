@@ -6,21 +6,25 @@ come in bunches, such as "friendly". So the two are averaged, and then weighed b
 """
 
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 from torch import Tensor
 
+from retone.methods.edit import scope
 from retone.methods.edit.critic import NOWHERE, ORDER, Critic
+from retone.methods.edit.frames import FRAME_WORDS
 from retone.methods.edit.polarity import learn_polarity
 from retone.methods.edit.usage import MAX_WORDS, Usage, leanings_of
 from retone.text import chinese
 from retone.text.ngrams import Ngrams
 from retone.text.tokens import is_lexical
 
-NEIGHBOURS = 200  # The commonest words, whose company tells a word's place in a sentence.
 TOPIC, LEAST_SHARE = 0.3, 0.15  # The share of its mark that an average word keeps, and that any does.
 FILLER, MOST_LEANING = 0.7, 1.0  # What a word in a marker's place gains from even a slight leaning.
 JUDGING = 0.75  # What a word's contrast with its own negation counts for.
+SELDOM_GRADED, OFTEN_GRADED = 0.015, 0.15  # Shares of a word's uses.
+THING = 0.35  # The share of its mark that the name of a thing keeps.
 COMPOUND_GAIN = 0.6  # In log-odds: how much more than either part a compound must mark a style.
 
 
@@ -50,6 +54,7 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
     if polarity:
         judging = JUDGING * polarity.contrasts * (slot + TOPIC).clip(LEAST_SHARE, 1) ** 0.5
         marks = np.where(np.ptp(judging, axis=1, keepdims=True) > np.ptp(marks, axis=1, keepdims=True), judging, marks)
+        marks[_mere_things(usage)] *= THING
         critic.denied, denied = np.full_like(critic.marks, np.nan), polarity.negate(words, marks)
         _enter(critic, critic.denied, words, denied)
         _enter(critic, critic.denied, compounds, denied[parts[:, 1]])
@@ -59,20 +64,22 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
 
 def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarray:
     """How much each word stands where the strong markers stand: about 1 for them, and 0 for the average word."""
-    stream, size = np.concatenate(usage.streams), len(strength)
-
-    def beside(words: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-        common = neighbours < NEIGHBOURS
-        cells = np.bincount(words[common] * NEIGHBOURS + neighbours[common], minlength=size * NEIGHBOURS)
-        seen = cells.reshape(size, NEIGHBOURS).astype(np.float32)
-        return np.sqrt(seen / (seen.sum(1, keepdims=True) + 5))
-
-    habits = np.hstack([beside(stream[1:], stream[:-1]), beside(stream[:-1], stream[1:]), usage.vectors / 2, embedded])
+    habits = np.hstack([usage.neighbours(), usage.vectors / 2, embedded])
     weights = usage.counts().sum(1).clip(0, 3_000) ** 0.5
     habits -= np.average(habits, 0, weights)
     strong = (strength / max(strength.max(), 1e-6) / 0.6).clip(0, 1) ** 2
     slots = habits @ (habits.T @ (weights * strong**1.5))
     return slots / max(slots @ (weights * strong**2) / max(weights @ strong**2, 1e-9), 1e-9)
+
+
+def _mere_things(usage: Usage) -> np.ndarray:
+    """The Chinese nouns that are never graded or negated, as 火龙果 is not. 垃圾 judges, and so 很垃圾 is common."""
+    words, stream = usage.vocabulary.words, np.concatenate(usage.streams)
+    grading = (scope.word_roles(words) == scope.NEGATOR) | np.isin(words, list(FRAME_WORDS))
+    shares = (np.bincount(stream[1:], grading[stream[:-1]], len(words)) + 0.5) / (usage.counts().sum(1) + 1)
+    graded = tuple(compress(words, (shares > OFTEN_GRADED) & (usage.counts().sum(1) > 20)))
+    # The dictionary also calls 速度慢 a noun.
+    return (shares < SELDOM_GRADED) & [len(w) > 1 and not w.endswith(graded) and chinese.is_noun(w) for w in words]
 
 
 def _marks(critic: Critic, words: list[str], by_counts: np.ndarray) -> np.ndarray:

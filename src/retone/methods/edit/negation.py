@@ -43,6 +43,9 @@ _CHINESE = [
     ("有点|有些|太|容易|很容易|越来越|经常|总是|会", "不|不会"),
     ("有点|有些|有股|一股", "没有"),
 ]
+HELPERS = frozenset(
+    word for rule in _ENGLISH + _CHINESE for side in rule for word in side.replace("|", " ").split()
+) | {"do", "does", "did", "highly"}  # The words that come and go with a negation.
 
 
 def negations(words: Collection[str]) -> dict[Phrase, list[Phrase]]:

@@ -5,6 +5,7 @@ English often spells them with an affix. An encoder that can fill in a blank is 
 
 import time
 from collections import defaultdict
+from itertools import combinations
 
 import numpy as np
 import torch
@@ -24,6 +25,7 @@ from retone.text.tokens import is_lexical
 Opposites = dict[str, list[str]]
 
 PREFIXES = ("un", "in", "im", "ir", "dis", "non-")
+STRONG = 2.75 * WEAK
 BLANKS = {
     "en": ["not {}, but {}.", "some are {}, others are {}.", "is it {} or {}?", "the opposite of {} is {}."],
     "zh": ["有的{}，有的{}。", "是{}还是{}？", "不{}，很{}。", "{}的反义词是{}。"],
@@ -53,6 +55,10 @@ def find_opposites(usage: Usage, critic: Critic, encoder: str, language: str, ru
 def _by_spelling(marks: dict[str, float]) -> list[tuple[str, str]]:
     pairs = [(word, prefix + word) for word in marks if len(word) > 3 for prefix in PREFIXES]
     pairs += [(word, word.removesuffix("ful") + "less") for word in marks if word.endswith("ful")]
+    # As 好吃 and 难吃 do, Chinese opposites often share all but a first character, which is a marker itself.
+    strong = [word for word, mark in marks.items() if chinese.is_han(word) and abs(mark) > STRONG]
+    compounds = [word for word in strong if len(word) == 2 and word[0] in strong and marks[word] * marks[word[0]] > 0]
+    pairs += [(a, b) for a, b in combinations(compounds, 2) if a[1] == b[1]]
     # "Credible" and "incredible" do not lean opposite ways.
     pairs = [(a, b) for a, b in pairs if b in marks and marks[a] * marks[b] < 0 and abs(marks[a] - marks[b]) > WEAK]
     return pairs + [(b, a) for a, b in pairs]

@@ -15,6 +15,7 @@ LEAST_TURNED = 0.35  # The share of clear markers that a negation must turn for 
 CLEAR, ATTESTED = 0.5, 3
 NEGATED_SHARE = (0.01, 0.06)  # From a word that is negated only by chance, to one that people use that way.
 TURNED, COUNTED, PRIOR = 0.6, 0.9, 8  # "Not bad" says less than "bad". The guess weighs as much as so many uses.
+STRONG, LEAST_TURN = 3.0, 0.3  # In log-odds, and as a share: a negation turns such a mark whatever the counts say.
 
 
 class Polarity(NamedTuple):
@@ -26,6 +27,9 @@ class Polarity(NamedTuple):
     def negate(self, words: list[str], marks: np.ndarray) -> np.ndarray:
         """The marks of the words when negated: as counted or, for want of counts, the opposite of their own."""
         turned = COUNTED * self.denied - TURNED * marks * PRIOR / (self.seen + PRIOR)
+        # "Not rude, but slow" is common in complaints, and yet "not rude" is no complaint.
+        too_little = (turned * marks).sum(1) > -LEAST_TURN * (marks**2).sum(1)
+        turned = np.where((too_little & (np.ptp(marks, axis=1) > STRONG))[:, None], -LEAST_TURN * marks, turned)
         # A word that holds its own negation, such as 不怎么样, is not turned by it.
         return np.where([[word[0] in scope.NEGATORS] for word in words], marks, turned)
 

@@ -27,6 +27,6 @@ def favour_plain_texts(examples: Examples, short: int) -> Examples:
         # A sentence stays with a chance of (cutoff / its text's length) squared.
         needs = lengths[origins] * np.random.default_rng(0).random(len(sizes)) ** 0.5
         order = needs.argsort()
-        enough = order[min(np.searchsorted(sizes[order].cumsum(), ENOUGH_WORDS), len(order) - 1)]
+        enough = order[min(int(np.searchsorted(sizes[order].cumsum(), ENOUGH_WORDS)), len(order) - 1)]
         kept.append(list(compress(sentences, needs <= max(short, needs[enough]))))
     return replace(examples, sentences=kept)

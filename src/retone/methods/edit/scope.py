@@ -9,7 +9,7 @@ from retone.text import chinese
 from retone.text.ngrams import Ngrams
 
 NEGATORS = frozenset(["not", NOT, "no", "never", "without", "nothing", *"不没无未"])
-_ENGLISH_SMALL = "a an the any all at as be been even ever overly really so that too very"
+_ENGLISH_SMALL = "a an the any all at as be been even ever had has have overly really so that too very"
 SMALL = frozenset([*_ENGLISH_SMALL.split(), *"很太是怎么什那特别有会够算任何一点再毫从并也能"])
 OTHER, SMALL_WORD, NEGATOR = 0, 1, 2
 REACH = 3

@@ -18,10 +18,10 @@ from retone.methods.edit.reading import read
 from retone.methods.edit.search import Effort, best_of_each, search
 from retone.text.tokens import Words
 
-BEAM, ROUNDS, REFRAMED, FINALISTS = 2, 4, 4, 16
-SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 1.5, 6.0, 0.5  # The weights of a draft's score.
+BEAM, ROUNDS, REFRAMED, FINALISTS = 2, 4, 4, 10
+SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 0.8, 3.5, 0.5  # The weights of a draft's score.
 ENOUGH = 3.0  # A margin beyond which more style earns little.
-CREDIT = 0.3  # How much the jury heeds the swaps' probabilities.
+CREDIT = 0.4  # How much the jury heeds the swaps' probabilities.
 OWN_EFFORT, OWN_CREDIT = Effort(6, 7.0, np.array([1, 0, 0, 1.5])), 0.25  # Likewise for the student as a teacher.
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from retone.console import note
 from retone.errors import RetoneError
 from retone.methods.base import Examples, Search, Sentence, TrainingData
 from retone.methods.edit import encoder, transfer
+from retone.methods.edit.additions import additions
 from retone.methods.edit.confidence import spoken_lengths
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic_training import learn_critic
@@ -19,6 +20,7 @@ from retone.methods.edit.drafts import Moves
 from retone.methods.edit.ear_training import learn_ear
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.export import export
+from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.jury import Jury
@@ -42,8 +44,9 @@ from retone.run import Run
 from retone.text.edits import changes
 from retone.text.tokens import Words
 
-TEACHER_WORDS, STUDENT_WORDS = 2_200_000, 1_300_000  # How much of the corpus each reads, at most.
+TEACHER_WORDS, STUDENT_WORDS = 1_800_000, 1_100_000  # How much of the corpus each reads, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
+ADDING_SHARE = 0.06  # Of the pairs, at most.
 FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 3_500, 2_500, 14_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
@@ -109,7 +112,12 @@ class Course:
     @cached_property
     def jury(self) -> Jury:
         ask = partial(find_opposites, self.usage, self.critic, self.resolved["encoder"], self.data.language, self.run)
-        return Jury(self.critic, self.ear, Meaning(self.usage, self.embed_words, self.run.once("opposites", ask)))
+        meaning = Meaning(self.usage, self.embed_words, self.run.once("opposites", ask))
+        return Jury(self.critic, self.ear, meaning, Gaps.learn(list(chain(*_sentences(self.data.train)))))
+
+    @cached_property
+    def additions(self) -> list[Pair]:
+        return self._wanted(additions(self.styles, self.jury))
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.target in self.targets]
@@ -161,7 +169,8 @@ class Course:
         # A pair that is learnt in both directions must not be on both sides.
         held = {tuple(both) for pair in dev for both in (pair.source + pair.rewrite, pair.rewrite + pair.source)}
         train = [pair for pair in pairs if tuple(pair.source + pair.rewrite) not in held] or pairs
-        self._learn(plan, with_extras(train, self.limit, np.random.default_rng(self.run.seed)), dev)
+        train = with_extras(train, self.limit, np.random.default_rng(self.run.seed))
+        self._learn(plan, train + _sample(self.additions, round(ADDING_SHARE * len(train))), dev)
 
     def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> None:
         """Train the student, and leave the editor running its exported graphs."""

@@ -15,6 +15,7 @@ from retone.text.tokens import Words
 
 MAX_SENTENCES = 250_000  # For each style.
 MAX_WORDS = 2**20
+NEIGHBOURS = 200  # The commonest words, whose company tells a word's place in a sentence.
 ENOUGH_WORDS = 1_000_000  # With this much text, the vectors count as much as the pretrained encoder's.
 
 
@@ -39,6 +40,19 @@ class Usage:
     def counts(self) -> np.ndarray:
         """[words, styles]"""
         return np.stack([np.bincount(stream, minlength=len(self.vocabulary)) for stream in self.streams], 1)
+
+    def neighbours(self) -> np.ndarray:
+        """[words, 2 * NEIGHBOURS]: the roots of the shares of each word's uses that follow each common word, and that
+        precede it. The product of two rows is 2 for words that stand in the same places."""
+        stream, size = np.concatenate(self.streams), len(self.vocabulary)
+
+        def beside(words: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+            common = neighbours < NEIGHBOURS
+            cells = np.bincount(words[common] * NEIGHBOURS + neighbours[common], minlength=size * NEIGHBOURS)
+            seen = cells.reshape(size, NEIGHBOURS).astype(np.float32)
+            return np.sqrt(seen / (seen.sum(1, keepdims=True) + 5))
+
+        return np.hstack([beside(stream[1:], stream[:-1]), beside(stream[:-1], stream[1:])])
 
 
 def leanings_of(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from retone.text.sentences import at_every_pause
 from retone.text.tokens import Words
 
 WORDS, WORD_WIDTH, WIDTH = 8_000, 128, 256
-BATCH_WORDS, STEPS, LEARNING_RATE = 1_000, 5_000, 8e-3
+BATCH_WORDS, STEPS, LEARNING_RATE = 1_000, 4_000, 8e-3
 NOISE_WORDS = 256
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
 Styles = Sequence[Sequence[Words]]

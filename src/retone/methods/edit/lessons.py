@@ -37,7 +37,7 @@ def made_lessons(
     styles: Sequence[Sequence[Words]],
     rewriter: Rewriter,
     jury: Jury,
-    words: int,
+    words: float,
     seconds: float,
     seed: Sequence[int],
 ) -> list[Pair]:

@@ -1,5 +1,6 @@
 """The stages of training: critic and ear, pairs, student, the student's own pairs, student again."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import chain, permutations
@@ -44,10 +45,10 @@ from retone.run import Run
 from retone.text.edits import changes
 from retone.text.tokens import Words
 
-TEACHER_WORDS, STUDENT_WORDS = 1_800_000, 1_100_000  # How much of the corpus each reads, at most.
+TEACHER_WORDS, STUDENT_WORDS = 1_200_000, 700_000  # How much of the corpus each reads without --minutes, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
 ADDING_SHARE = 0.06  # Of the pairs, at most.
-FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 3_500, 2_500, 14_000
+FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 14_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
@@ -136,7 +137,8 @@ class Course:
     ) -> list[Pair]:
         def make() -> list[Pair]:
             seed = [self.run.seed, *stage.encode()]
-            return made_lessons(stage, self.styles, rewriter(), self.jury, words, self.run.seconds(time_share), seed)
+            most = math.inf if self.run.minutes else words
+            return made_lessons(stage, self.styles, rewriter(), self.jury, most, self.run.seconds(time_share), seed)
 
         return self._wanted(both_ways([Pair(*pair) for pair in self.run.once(stage, make)], trusted))
 

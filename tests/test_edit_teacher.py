@@ -1,6 +1,8 @@
 """What `edit` works out from unpaired text: which words judge, their opposites, and the words that change with them."""
 
 import math
+from itertools import permutations
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -8,6 +10,7 @@ import toy
 from transformers import BertForMaskedLM
 
 from retone.methods.edit import opposites
+from retone.methods.edit.additions import additions
 from retone.methods.edit.critic import WEAK, Critic
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.frames import frames
@@ -68,6 +71,8 @@ def test_a_marker_counts_for_more_in_a_list_with_its_opposite(opposed):
 def test_a_chinese_noun_that_is_never_graded_is_a_topic():
     texts = toy.chinese()
     texts["negative"] += ["这个火龙果，", "很垃圾，", "这个垃圾，", "这个火龙果，"] * 40
+    for style, other in permutations(texts):
+        texts[style] += [f"{thing}不{word}。" for thing in toy.ZH_THINGS for word in toy.ZH_WORDS[other]] * 2
     _, critic = learn(texts)
     topic, insult = critic.review([list("火龙果"), list("垃圾")], 0, 1).strongest()
     assert insult > 2 * topic
@@ -80,6 +85,18 @@ def test_only_common_words_that_never_meet_make_a_gap():
         [f"we {verb} it".split() for verb in ("will avoid", "highly shun", "highly avoid")]
     )
     assert unheard > 3 and unheard > 3 * max(usual, rare)
+
+
+def test_a_style_is_added_only_where_the_sentence_is_sound_without_it():
+    texts = toy.english()
+    for style in texts.values():
+        style += [f"we all had a {thing} there today ." for thing in toy.THINGS] * 9
+    texts["positive"] += [f"we all had a good {thing} there today ." for thing in toy.THINGS] * 3
+    styles, critic = [[text.split() for text in style] for style in texts.values()], learn(texts)[1]
+    jury = SimpleNamespace(critic=critic, review=critic.review, gaps=Gaps.learn([*styles[0], *styles[1]]))
+    found = {(" ".join(old), " ".join(new), *way) for old, new, *way in additions(styles, jury)}
+    assert ("we all had a soup there today .", "we all had a good soup there today .", 0, 1) in found
+    assert not any(old.endswith(("was .", "was today .")) for old, *_ in found)
 
 
 def test_a_negation_ends_with_its_sentence(opposed):

@@ -96,7 +96,7 @@ def test_a_judge_learns_once_and_is_cached(tmp_path, encoder, monkeypatch, kind,
 def test_perplexity_is_the_language_models_own_loss(causal):
     fluency = Fluency(causal)
     words = fluency.tokenizer.encode("The food was bad.", add_special_tokens=False)
-    ids = torch.tensor([[fluency.tokenizer.eos_token_id, *words]])
+    ids = torch.tensor([[fluency.tokenizer.eos_token_id, *words]], device=fluency.model.device)
     (loss, count), _ = fluency.surprise(["the food was bad .", "a much longer text , so that the first is padded"])
     assert loss / count == pytest.approx(fluency.model(ids, labels=ids).loss.item(), rel=0.01)
     assert np.isfinite(fluency.surprise([""])).all()

@@ -30,9 +30,9 @@ def _additions(sentences: Sequence[Words], style: int, other: int, jury: Jury) -
     """Pairs from `other` to `style`: the sentences that can spare their one run of markers, without it and with it."""
     opinion = jury.critic.review(sentences, style, other)
     pairs = []
-    for words, evidence in zip(sentences, np.split(opinion.evidence, opinion.starts[1:]), strict=True):
-        marked = np.flatnonzero(evidence[:-1] > WEAK)
-        if evidence.max() > STRONG and np.ptp(marked) < len(marked) <= len(words) - SHORTEST:
+    for words, evidence in zip(sentences, opinion.by_sentence(), strict=True):
+        marked = np.flatnonzero(evidence > WEAK)
+        if evidence.max(initial=0) > STRONG and np.ptp(marked) < len(marked) <= len(words) - SHORTEST:
             pairs.append(Pair(mend(words, words[: marked[0]] + words[marked[-1] + 1 :]), words, other, style))
     if not pairs:
         return []

@@ -26,6 +26,7 @@ LISTED = 2.0  # A faint marker is no mere topic in a list with a strong one of t
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
 _AND = Ngrams.of([["and"]], 1).keys[0, 0]
+_AS_WELL = Ngrams.of([["as", "well"]], 2).keys[1, 1]  # It only means "too".
 
 
 @dataclass
@@ -42,6 +43,9 @@ class Opinion:
 
     def strongest(self) -> np.ndarray:
         return np.maximum.reduceat(self.evidence, self.starts)
+
+    def by_sentence(self) -> list[np.ndarray]:
+        return [own[:-1] for own in np.split(self.evidence, self.starts[1:])]
 
 
 @dataclass
@@ -63,6 +67,7 @@ class Critic:
         marks, lengths, turned = self._marks(ngrams, rows, source, target)
         marks /= self.units[source, target]
         evidence = marks * np.where(turned, 1, self._standing(rows, source, target))
+        evidence[ngrams.keys[1] == _AS_WELL] = 0
         evidence[_listed_with(marks < -2 * WEAK, ngrams)] *= LISTED
         vouched = VOUCHED * ngrams.per_sentence((-marks - WEAK / 2).clip(0, 0.5) * turned / lengths)
         residue = ngrams.per_sentence((evidence - WEAK).clip(0) / lengths)

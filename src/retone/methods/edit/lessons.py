@@ -18,7 +18,8 @@ from retone.text.tokens import Words, plain
 
 CHUNK = 1_000
 PASSES, LITTLE = 4, 600_000  # A corpus of fewer words is read again. Chance gives a sentence another rewrite each time.
-KEPT = 0.8  # The better share of rewritten clauses.
+KEPT = 0.85  # The better share of rewritten clauses.
+CURVE, FEW = 0.8, 3  # The share of a marker's handicap that is forgiven, and the lessons that show half of it.
 PLENTY = 0.012  # The share of sentences beyond which one marker is common.
 JOINED, UNCHANGED = 0.12, 0.03  # Extra pairs, as shares of the rest.
 
@@ -67,7 +68,27 @@ def made_lessons(
             show(done := max(read / words, (time.monotonic() - started) / max(seconds, 1e-3)))
             if done >= 1:
                 break
-    return [pair for _, pair in sorted(found.values(), key=lambda item: -item[0])]
+    pairs = [pair for _, pair in found.values()]
+    merit = _on_a_curve(np.array([quality for quality, _ in found.values()]), pairs, jury.critic)
+    return [pairs[at] for at in np.argsort(-merit, kind="stable")]
+
+
+def _on_a_curve(qualities: np.ndarray, pairs: list[Pair], critic: Critic) -> np.ndarray:
+    """Each lesson's quality against that of others for the same marker.
+
+    Even the right rewrite of "sucks" scores below most of "great", and it would never be among the best lessons.
+    """
+    curved = qualities.copy()
+    for target in {pair.target for pair in pairs}:
+        rows = [at for at, pair in enumerate(pairs) if pair.target == target]
+        sources, styles = [pairs[at].source for at in rows], np.array([pairs[at].source_style for at in rows])
+        opinion = critic.review(sources, styles, target)
+        markers = [words[own.argmax()] for words, own in zip(sources, opinion.by_sentence(), strict=True)]
+        groups = np.unique(markers, return_inverse=True)[1]
+        handicaps = np.bincount(groups, qualities[rows] - qualities[rows].mean()) / (np.bincount(groups) + FEW)
+        # A faint marker is mostly a topic, and its lessons are as poor as they score.
+        curved[rows] -= handicaps[groups] * np.interp(opinion.strongest(), [1.5 * WEAK, 3 * WEAK], [0, CURVE])
+    return curved
 
 
 def both_ways(lessons: list[Pair], trusted: float) -> list[Pair]:
@@ -82,8 +103,7 @@ def both_ways(lessons: list[Pair], trusted: float) -> list[Pair]:
 def _varied(batch: list[Words], source: int, target: int, critic: Critic, rng: np.random.Generator) -> list[Words]:
     """Thin out the sentences that have only the commonest markers, or the student would write little else."""
     opinion = critic.review(batch, source, target)
-    strong = np.split(opinion.evidence > 1.5 * WEAK, opinion.starts[1:])
-    markers = [set(compress(words, flags)) for words, flags in zip(batch, strong, strict=True)]
+    markers = [set(compress(words, own > 1.5 * WEAK)) for words, own in zip(batch, opinion.by_sentence(), strict=True)]
     counts = Counter(chain.from_iterable(markers))
     rarest = np.array([min(map(counts.__getitem__, found), default=1) for found in markers])
     return list(compress(batch, rng.random(len(batch)) < (max(PLENTY * len(batch), 8) / rarest) ** 0.5))

@@ -47,7 +47,7 @@ from retone.text.tokens import Words
 
 TEACHER_WORDS, STUDENT_WORDS = 1_200_000, 700_000  # How much of the corpus each reads without --minutes, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
-ADDING_SHARE = 0.06  # Of the pairs, at most.
+ADDING_SHARE = 0.04  # Of the pairs, at most.
 FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 14_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
@@ -99,15 +99,14 @@ class Course:
         pairs = self._made("mining pairs", self.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
         self._enrol(pairs, dropout=0.0)
         epochs = self._epochs(pairs, 600, 2)
-        self._learn_made(
-            Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2), pairs
-        )
+        plan = Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2)
+        self._learn_made(plan, pairs, last=rounds == 0)
         for number in range(1, rounds + 1):
             share, itself = 1 / (rounds - number + 1), partial(self_teach, self.editor, self.jury)
             own = self._made(f"improving pairs {number}", lambda: itself, STUDENT_WORDS, 0.35 * share, STUDENT_TRUSTED)  # noqa: B023
             steps = self._affordable(LATER_STEPS)
             plan = Plan(f"student {number + 1}", epochs * 0.6, LEARNING_RATE * 0.7, 0.92 * share, steps, checks=2)
-            self._learn_made(plan, own + _sample(pairs, max(MIN_PAIRS, len(own) // 3)))
+            self._learn_made(plan, own + _sample(pairs, max(MIN_PAIRS, len(own) // 3)), last=number == rounds)
         return self.editor
 
     @cached_property
@@ -115,10 +114,6 @@ class Course:
         ask = partial(find_opposites, self.usage, self.critic, self.resolved["encoder"], self.data.language, self.run)
         meaning = Meaning(self.usage, self.embed_words, self.run.once("opposites", ask))
         return Jury(self.critic, self.ear, meaning, Gaps.learn(list(chain(*_sentences(self.data.train)))))
-
-    @cached_property
-    def additions(self) -> list[Pair]:
-        return self._wanted(additions(self.styles, self.jury))
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.target in self.targets]
@@ -166,13 +161,15 @@ class Course:
         heard = self.ear.amend(self.critic.review(sentences, style, style), sentences, style, style)
         return round(float(np.mean(heard.fit / spoken_lengths(sentences))), 2)
 
-    def _learn_made(self, plan: Plan, pairs: list[Pair]) -> None:
+    def _learn_made(self, plan: Plan, pairs: list[Pair], last: bool) -> None:
         dev = _sample(pairs, min(HELD_OUT, len(pairs) // 20))
         # A pair that is learnt in both directions must not be on both sides.
         held = {tuple(both) for pair in dev for both in (pair.source + pair.rewrite, pair.rewrite + pair.source)}
         train = [pair for pair in pairs if tuple(pair.source + pair.rewrite) not in held] or pairs
         train = with_extras(train, self.limit, np.random.default_rng(self.run.seed))
-        self._learn(plan, train + _sample(self.additions, round(ADDING_SHARE * len(train))), dev)
+        if last:  # Any sooner, and the student would teach itself to add a word where it should swap one.
+            train += _sample(self._wanted(additions(self.styles, self.jury)), round(ADDING_SHARE * len(train)))
+        self._learn(plan, train, dev)
 
     def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> None:
         """Train the student, and leave the editor running its exported graphs."""

@@ -93,6 +93,11 @@ class Critic:
             found[rows[rates[np.arange(len(rows)), sources[rows]] > TELLING * rates[:, target]]] = True
         return found
 
+    def rates(self, words: Words) -> np.ndarray:
+        """[words, styles]: the share of each style's text that each word makes up."""
+        rows = self.table.rows(Ngrams.of([words], 1).keys[0, :-1])
+        return (self.table.counts[rows] + 0.5) / self.table.totals
+
     def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
         return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))
 

@@ -26,10 +26,6 @@ from retone.methods.edit.watch import Watch
 from retone.text.tokens import Words
 
 REACH = 5.0
-# A sentence whose best proposal falls short in style or fluency gets a wider and bolder search.
-SECOND_BEAM, SECOND_REACH, SECOND_URGE = 5, 6.5, 1.2
-LAST_URGE = 2.5  # Bolder still, where the old style is plainly there.
-SHORT_MARGIN, SHORT_RESIDUE, SHORT_FIT = 1.5, 0.4, -4.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
@@ -48,11 +44,23 @@ class Proposal(NamedTuple):
     residue: float
     fit: float
 
-    def urge(self) -> float:
-        """How bold a second search should be. 0 if none is needed."""
-        if self.margin < 0 or self.residue >= HALF_FLIP:
-            return LAST_URGE
-        return SECOND_URGE * (self.margin < SHORT_MARGIN or self.residue > SHORT_RESIDUE or self.fit < SHORT_FIT)
+
+class Retry(NamedTuple):
+    """A wider and bolder search, for sentences whose best proposal falls short."""
+
+    beam: int
+    reach: float
+    urge: float  # What each edit earns.
+    least_margin: float
+    most_residue: float
+    least_fit: float = -math.inf
+
+    def is_needed(self, best: Proposal) -> bool:
+        return best.margin < self.least_margin or best.residue >= self.most_residue or best.fit < self.least_fit
+
+
+# Boldness comes last, since it also edits clauses that have no style.
+RETRIES = Retry(5, 6.5, 1.2, 1.5, 0.4, -4.0), Retry(8, 9.0, 3.5, 1.0, HALF_FLIP)
 
 
 @dataclass
@@ -129,10 +137,9 @@ class Editor:
                 results[row] = _distinct(results[row])
 
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0)
-        urges = [best.urge() for best, *_ in results] if options.beam != 1 else []
-        for urge in sorted(set(urges) - {0.0}):
-            short = [row for row, own in enumerate(urges) if own == urge]
-            attempt(short, max(options.beam or 0, SECOND_BEAM), SECOND_REACH, urge * taste.style**0.5)
+        for retry in RETRIES if options.beam != 1 else ():
+            if short := [row for row, (best, *_) in enumerate(results) if retry.is_needed(best)]:
+                attempt(short, max(options.beam or 0, retry.beam), retry.reach, retry.urge * taste.style**0.5)
         return results
 
     def written(self, source: Words, found: Found) -> Words:

@@ -10,12 +10,12 @@ import numpy as np
 class Taste:
     """How proposals are ranked at strength 1: what is added to the student's log-probability."""
 
-    edit: float = -1.0  # For each edit.
+    edit: float = -3.0  # For each edit.
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
     negation: float = 0.0  # For gaining or losing a negation.
     style: float = 6.5  # The weight of the critic's view of the style.
-    fit: float = 0.9  # And of its view of the fluency.
+    fit: float = 1.5  # And of its view of the fluency.
     ease: float = 0.0  # Added to the log-odds of the confidence.
     usual_fit: float | None = None  # For each word of real text. Without it, a rewrite is set against its source.
     least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.

@@ -33,7 +33,7 @@ from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.phrases import find_swaps
 from retone.methods.edit.sampling import favour_plain_texts
 from retone.methods.edit.settings import Settings
-from retone.methods.edit.student import Imitating, new_student, words_to_write
+from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.teacher import Teacher, self_teach
 from retone.methods.edit.tuning import tune
@@ -92,6 +92,7 @@ class Course:
         epochs = self._epochs(pairs, 300, 3 + 5 * heaviness)
         plan = Plan("student", epochs, LEARNING_RATE, 0.9, self._affordable(PAIRED_STEPS), checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
+        self._export()
         return self.editor
 
     def from_examples(self) -> Editor:
@@ -170,9 +171,11 @@ class Course:
         if last:  # Any sooner, and the student would teach itself to add a word where it should swap one.
             train += _sample(self._wanted(additions(self.styles, self.jury)), round(ADDING_SHARE * len(train)))
         self._learn(plan, train, dev)
+        if last:
+            favour_common_words(self.student, self.critic.rates(self.editor.words).max(1))
+        self._export()
 
     def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> None:
-        """Train the student, and leave the editor running its exported graphs."""
         note(f"Learning from {len(train):,} pairs.")
         clean = [Pair(words, words, at, at) for at in self.watches for words in self.styles[at]]
         fit(
@@ -180,6 +183,8 @@ class Course:
             plan,
             self.run,
         )
+
+    def _export(self) -> None:
         export(self.student, self.folder)
         self.editor.graphs = OnnxGraphs(self.folder)
 

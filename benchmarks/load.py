@@ -102,7 +102,7 @@ def belongs(rewrites: list[Any], texts: list[str]) -> bool:
         return (rewrite["source"], rewrite["text"]) == (text, edited)
 
     best = [result[0] if isinstance(result, list) else result for result in rewrites]
-    return len(best) == len(texts) and all(map(follows, best, texts))
+    return len(best) == len(texts) and all(map(follows, best, texts, strict=True))
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ class Detector:
     scale: float = 1.0  # Turns naive Bayes's overconfident scores into log-odds.
 
     @classmethod
-    def learn(cls, train: Sequence[Sequence[Words]], dev: Sequence[Sequence[Words]]) -> "Detector":
+    def learn(cls, train: Sequence[Sequence[Words]], dev: Sequence[Sequence[Words]]) -> Detector:
         samples = [style[:: len(style) // MAX_SENTENCES + 1] for style in train]
         detector = cls(NgramCounts.count(samples, ORDER, MAX_NGRAMS))
         scores = [detector.log_odds(sentences) for sentences in dev]
@@ -45,7 +45,7 @@ class Detector:
         detector.scale = float(min(np.geomspace(0.05, 3, 30), key=loss))
         return detector
 
-    def with_style(self, sentences: Sequence[Words]) -> "Detector":
+    def with_style(self, sentences: Sequence[Words]) -> Detector:
         return Detector(self.table.with_style(sentences, ORDER), self.scale)
 
     @cached_property
@@ -70,7 +70,7 @@ class Detector:
         save_file({**vars(self.table), "scale": np.array([self.scale])}, folder / FILE)
 
     @classmethod
-    def load(cls, folder: Path) -> "Detector":
+    def load(cls, folder: Path) -> Detector:
         arrays = load_file(folder / FILE)
         scale = arrays.pop("scale").item()
         return cls(NgramCounts(**arrays), scale)

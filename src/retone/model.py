@@ -37,7 +37,7 @@ class Model(Rewriter):
     def __repr__(self) -> str:
         return f"<retone model: {self.config.method}, {self.config.language}, {', '.join(self.styles)}>"
 
-    def model_for(self, sentence: Words) -> "Model | None":
+    def model_for(self, sentence: Words) -> Model | None:
         return self if self.lexicon.understands(sentence) else None
 
     def check(self, options: Options) -> None:

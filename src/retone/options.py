@@ -22,7 +22,7 @@ class Options(BaseModel):
     keep: Terms = Field((), description="Terms that must survive.")
 
     @classmethod
-    def parse(cls, **values: Any) -> "Options":
+    def parse(cls, **values: Any) -> Options:
         if strays := [name for name in values if name not in cls.model_fields]:
             raise unknown("option", strays[0], cls.model_fields)
         try:

@@ -41,7 +41,7 @@ class Piece:
     line: Conventions
     offset: int  # Of the line in its document.
     tokens: Tokens
-    clauses: Sequence["Piece"] = ()  # For a clause, all those of its sentence.
+    clauses: Sequence[Piece] = ()  # For a clause, all those of its sentence.
     status: Status = "already"
     confidence: float = 1.0
     rewrites: list[tuple[list[Edit], float]] = field(default_factory=list)  # With confidences, best first.
@@ -116,7 +116,7 @@ class Rewriter(ABC):
         documents = [self._split(text, options.keep, queues) for text in texts]
         for model, pieces in queues.items():
             model.rewrite_pieces(pieces, options)
-        return map(_assemble, texts, documents)
+        return map(_assemble, texts, documents, strict=True)
 
     def _split(self, text: str, keep: Sequence[str], queues: dict[PieceRewriter, list[Piece]]) -> list[Piece]:
         """A text's pieces. Each also joins the queue of the model that is to rewrite it."""

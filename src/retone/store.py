@@ -95,5 +95,5 @@ def publish(staged: Path, config: Config, card: str, out: Path) -> None:
 def _owned_files(folder: Path) -> set[str]:
     try:
         return set(Config.model_validate(read_json(folder / CONFIG)).checksums)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return set()

@@ -84,7 +84,7 @@ def inspect(
     print("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections))
 
 
-def _sections(model: "retone.Model") -> dict[str, list[str]]:
+def _sections(model: retone.Model) -> dict[str, list[str]]:
     config, training = model.config, model.config.training
     return {
         "Model": [f"name: {model.folder.resolve().name}", f"method: {config.method}", f"language: {config.language}"],

@@ -45,5 +45,5 @@ def lists(option: str, values: list[str] | None) -> dict[str, list[str]]:
 def print_table(lines: list[list[str]], notes: list[str]) -> None:
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     for name, *cells in lines:
-        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+        print(name.ljust(first), *map(str.rjust, cells, widths, strict=True), sep="  ")
     print("", *notes, sep="\n")

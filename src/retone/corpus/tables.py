@@ -48,17 +48,17 @@ class Table:
         return [row[at] if at < len(row) else "" for row in self.rows]
 
     @classmethod
-    def of(cls, names: Iterable[object], rows: Iterable[Iterable[object]]) -> "Table":
+    def of(cls, names: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:
         return cls([str(name).strip() for name in names], [list(map(cell_text, row)) for row in rows])
 
     @classmethod
-    def from_frame(cls, frame: Any) -> "Table":
+    def from_frame(cls, frame: Any) -> Table:
         """From a pandas or polars dataframe, or a Hugging Face dataset."""
         names = frame_names(frame)
         return cls.of(names, zip(*(frame_column(frame, name) for name in names), strict=True))
 
     @classmethod
-    def read(cls, path: Path, column: str | None = None, sheet: str | None = None) -> "Table":
+    def read(cls, path: Path, column: str | None = None, sheet: str | None = None) -> Table:
         """Read a file. Of a workbook, read `sheet`, or the first that has `column`, or else several columns."""
         if sheet is not None and path.suffix.lower() != ".xlsx":
             raise RetoneError(f"--sheet is for .xlsx workbooks, and {path} is none.")

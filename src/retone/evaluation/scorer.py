@@ -50,7 +50,7 @@ class Scorer:
         return get_judge(self.measures.judge, self.corpus, self.language, self.measures.judge_model, self.device)
 
     @cached_property
-    def fluency(self) -> "Fluency | None":
+    def fluency(self) -> Fluency | None:
         if not self.measures.perplexity:
             return None
         from retone.evaluation.fluency import MODELS, Fluency

@@ -46,7 +46,7 @@ class Encoded:
     styles: np.ndarray
 
     @classmethod
-    def of(cls, styles: Sequence[Sequence[Sequence[int]]]) -> "Encoded":
+    def of(cls, styles: Sequence[Sequence[Sequence[int]]]) -> Encoded:
         sentences = list(chain.from_iterable(styles))
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         words = np.fromiter(chain.from_iterable(sentences), np.int64, lengths.sum())
@@ -61,7 +61,9 @@ class Encoded:
 
     def take(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The words [batch, length] and styles of sentences that all have one length."""
-        return self.words[self.starts[batch, None] + np.arange(self.lengths[batch[0]])], self.styles[batch]
+        length = int(self.lengths[batch[0]])
+        places = self.starts[batch, None] + np.arange(length)
+        return self.words[places], self.styles[batch]
 
     def counts(self, vocabulary: int) -> np.ndarray:
         """[styles, vocabulary]"""

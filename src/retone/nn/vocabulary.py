@@ -22,7 +22,7 @@ class Vocabulary:
         return len(self.words)
 
     @classmethod
-    def learn(cls, sentences: Iterable[Words], size: int, min_count: int) -> "Vocabulary":
+    def learn(cls, sentences: Iterable[Words], size: int, min_count: int) -> Vocabulary:
         """The commonest words. Emoji are left out, so that they are carried over and never made up."""
         counts = Counter(word for words in sentences for word in words)
         common = (word for word, count in counts.most_common() if count >= min_count and not is_symbol(word))
@@ -47,5 +47,5 @@ class Vocabulary:
         write_json(folder / FILE, self.words)
 
     @classmethod
-    def load(cls, folder: Path) -> "Vocabulary":
+    def load(cls, folder: Path) -> Vocabulary:
         return cls(read_json(folder / FILE))

@@ -27,7 +27,7 @@ def word2vec(
     class Stream:
         def __iter__(self) -> Iterator[Sequence[int]]:
             for _ in range(passes):
-                for at in rng.permutation(len(sentences)):
+                for at in rng.permutation(len(sentences)).tolist():
                     if time.monotonic() > deadline:
                         return
                     yield sentences[at]

@@ -40,7 +40,7 @@ class Catalog:
                 self.defaults[style] = team if len(names) > 1 else models[names[0]]
 
     @classmethod
-    def open(cls, sources: list[str], device: str) -> "Catalog":
+    def open(cls, sources: list[str], device: str) -> Catalog:
         """Each model goes by its folder's name. With no sources, the built-in models."""
         models: dict[str, Model] = {}
         for source in sources or map(str, builtin.folders().values()):

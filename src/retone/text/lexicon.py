@@ -21,7 +21,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def _identifier() -> LanguageIdentifier:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -54,7 +54,7 @@ class Lexicon:
     spellings: dict[str, str] = field(default_factory=dict)  # Words that have capitals even mid-sentence.
 
     @classmethod
-    def learn(cls, texts: Sequence[str], tokens: Sequence[Tokens]) -> "Lexicon":
+    def learn(cls, texts: Sequence[str], tokens: Sequence[Tokens]) -> Lexicon:
         counts = Counter(word for line in tokens for word in line.words)
         inner: Counter[tuple[str, str]] = Counter()
         for text, (words, spans) in zip(texts, tokens, strict=True):

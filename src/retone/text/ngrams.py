@@ -28,7 +28,7 @@ class Ngrams:
     starts: np.ndarray  # [sentences]: where each sentence's words begin.
 
     @classmethod
-    def of(cls, sentences: Sequence[Words], order: int) -> "Ngrams":
+    def of(cls, sentences: Sequence[Words], order: int) -> Ngrams:
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences)) + 1
         words = chain.from_iterable(chain.from_iterable((words, (_BOUNDARY,)) for words in sentences))
         hashes = np.fromiter(map(_hash, words), np.uint64, lengths.sum())
@@ -55,7 +55,7 @@ class NgramCounts:
     totals: np.ndarray  # [styles]: words counted.
 
     @classmethod
-    def count(cls, styles: Sequence[Sequence[Words]], order: int, max_size: int) -> "NgramCounts":
+    def count(cls, styles: Sequence[Sequence[Words]], order: int, max_size: int) -> NgramCounts:
         """Count n-grams up to `order`, and keep the `max_size` commonest."""
         table = cls(np.zeros(0, np.uint64), np.zeros((1, 0), np.uint32), np.zeros(0, np.int64))
         for sentences in styles:
@@ -64,7 +64,7 @@ class NgramCounts:
         commonest.sort()
         return cls(table.keys[commonest], table.counts[np.append(commonest, -1)], table.totals)
 
-    def with_style(self, sentences: Sequence[Words], order: int) -> "NgramCounts":
+    def with_style(self, sentences: Sequence[Words], order: int) -> NgramCounts:
         ngrams = Ngrams.of(sentences, order)
         seen, times = np.unique(ngrams.keys[ngrams.distinct()], return_counts=True)
         keys = np.union1d(self.keys, seen)

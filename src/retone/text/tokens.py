@@ -54,7 +54,7 @@ class Tokens(NamedTuple):
     words: Words
     spans: list[tuple[int, int]]
 
-    def slice(self, start: int, end: int) -> "Tokens":
+    def slice(self, start: int, end: int) -> Tokens:
         return Tokens(self.words[start:end], self.spans[start:end])
 
 

@@ -50,5 +50,5 @@ def _values(column: pyarrow.Array) -> list[Any]:
         column = column.cast(pyarrow.string()).cast(pyarrow.float64())
     try:
         return column.to_pylist()
-    except (ValueError, OverflowError):  # Python has no nanoseconds, and no year 0.
+    except ValueError, OverflowError:  # Python has no nanoseconds, and no year 0.
         return column.cast(pyarrow.string()).to_pylist()

@@ -17,7 +17,7 @@ from retone.corpus.sources.base import SAMPLE_ROWS, Row, Source, header_index
 from retone.errors import RetoneError
 
 
-def read_sheets(path: Path) -> list["Sheet"]:
+def read_sheets(path: Path) -> list[Sheet]:
     packed = io.BytesIO(path.read_bytes())
     with _reading(path):
         book = openpyxl.load_workbook(packed, read_only=True, data_only=True, keep_links=False)

@@ -21,7 +21,7 @@ class Variant(NamedTuple):
     values: dict[str, str]
 
     @classmethod
-    def parse(cls, text: str) -> "Variant":
+    def parse(cls, text: str) -> Variant:
         """From "NAME: METHOD KEY=VALUE ..."."""
         name, _, rest = text.partition(":")
         try:

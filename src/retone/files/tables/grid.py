@@ -29,7 +29,7 @@ class Grid(NamedTuple):
     for_excel: bool = True
 
     @classmethod
-    def of(cls, source: Source, added: Added, suffix: str) -> "Grid":
+    def of(cls, source: Source, added: Added, suffix: str) -> Grid:
         pairs = zip(source.rows(), added.rows, strict=True)
         rows = ([*row, *([None] * len(cells) if is_empty(row) else cells)] for row, cells in pairs)
         return cls([*source.names, *added.names], rows, suffix, source, added.for_excel)

@@ -41,7 +41,9 @@ def write(grid: Grid, out: BinaryIO) -> None:
     schema = pyarrow.schema(zip(grid.keys(), types, strict=True))
     with ParquetWriter(out, schema) as writer:
         while rows := list(islice(grid.rows, BATCH_ROWS)):
-            writer.write(pyarrow.record_batch(list(map(_array, zip(*rows, strict=True), types)), schema=schema))
+            writer.write(
+                pyarrow.record_batch(list(map(_array, zip(*rows, strict=True), types, strict=True)), schema=schema)
+            )
 
 
 def _array(values: Iterable[Any], kind: pyarrow.DataType) -> pyarrow.Array:

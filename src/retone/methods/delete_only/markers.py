@@ -28,7 +28,7 @@ class Markers:
     shortest: bool
 
     @classmethod
-    def learn(cls, styles: Sequence[Sequence[Words]], settings: Settings) -> "Markers":
+    def learn(cls, styles: Sequence[Sequence[Words]], settings: Settings) -> Markers:
         markers = cls(NgramCounts.count(styles, ORDER, MAX_NGRAMS), settings.threshold or 0, settings.shortest_markers)
         if not settings.threshold:
             strongest = []
@@ -66,7 +66,7 @@ class Markers:
         save_file({**vars(self.table), "rule": np.array([self.threshold, self.shortest])}, folder / FILE)
 
     @classmethod
-    def load(cls, folder: Path) -> "Markers":
+    def load(cls, folder: Path) -> Markers:
         arrays = load_file(folder / FILE)
         threshold, shortest = arrays.pop("rule").tolist()
         return cls(NgramCounts(**arrays), threshold, bool(shortest))

@@ -159,7 +159,7 @@ class Critic:
         save_file(vars(self.table) | own, folder / FILE)
 
     @classmethod
-    def load(cls, folder: Path) -> "Critic":
+    def load(cls, folder: Path) -> Critic:
         arrays = load_file(folder / FILE)
         own = {name: arrays.pop(name) for name in OWN if name in arrays}
         return cls(NgramCounts(**arrays), **own)

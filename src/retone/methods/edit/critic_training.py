@@ -59,6 +59,6 @@ def _regression(table: NgramCounts, styles: Sequence[Sequence[Words]]) -> np.nda
     features.eliminate_zeros()
     labels = np.repeat(np.arange(len(styles)), list(map(len, styles)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = LogisticRegression(C=0.3, fit_intercept=False, class_weight="balanced", max_iter=60, tol=1e-5)
+        model = LogisticRegression(alpha=3.3, fit_intercept=False, class_weight="balanced", max_iter=60, tol=1e-5)
         weights = model.fit(features, labels).coef_.T * scale[:, None]
     return np.ascontiguousarray(np.hstack([-weights, weights]) / 2 if len(styles) == 2 else weights, np.float32)

@@ -61,5 +61,5 @@ class Ear:
         return np.concatenate(fits)[order], np.concatenate(logits)[order]
 
     @classmethod
-    def load(cls, folder: Path) -> "Ear":
+    def load(cls, folder: Path) -> Ear:
         return cls(OnnxGraphs(folder, [GRAPH]), Vocabulary.load(folder))

@@ -172,7 +172,7 @@ class Editor:
         sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
         rows, tally = [item.row for item in found], np.array([item.tally for item in found])
         originals = [sources[row] for row in rows]
-        rewrites = list(map(self.written, originals, found))
+        rewrites = list(map(self.written, originals, found, strict=True))
         after = self.review(rewrites, styles[rows], target)
         after.residue += HALF_FLIP * self.critic.half_flipped(originals, rewrites, styles[rows], target)
         if watch := self.watches.get(target):
@@ -181,7 +181,7 @@ class Editor:
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:
-            scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites)))
+            scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites, strict=True)))
 
         lengths = spoken_lengths(sources)[rows]
         fluency = fit / lengths
@@ -190,7 +190,7 @@ class Editor:
         odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin) + taste.ease
         ceiling = cleanness(after) * (warrant(before)[rows] if taste.least_marker else 1)
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
-        return list(map(Proposal, rewrites, *(column.tolist() for column in columns)))
+        return list(map(Proposal, rewrites, *(column.tolist() for column in columns), strict=True))
 
 
 def _distinct(proposals: list[Proposal]) -> list[Proposal]:

@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 from retone.methods.edit.network import Student
 
 WEIGHT_RANGE = 64  # On CPUs without VNNI, larger weights would overflow the 16 bits of a pair of products.
-CONSTANTS = {
+CONSTANTS: dict[str, np.ndarray] = {
     "last": np.array([-1]),
     "tiny": np.array(1e-8, np.float32),
     "step": np.array(1 / 127, np.float32),

@@ -22,7 +22,7 @@ class Gaps:
     table: NgramCounts
 
     @classmethod
-    def learn(cls, sentences: Sequence[Words]) -> "Gaps":
+    def learn(cls, sentences: Sequence[Words]) -> Gaps:
         sample = sentences[:: sum(map(len, sentences)) // MAX_WORDS + 1]
         clauses = [clause for words in sample for clause in at_every_pause(words)]
         return cls(NgramCounts.count([clauses], ORDER, ORDER * MAX_WORDS))

@@ -65,7 +65,7 @@ class Jury:
             - STYLE * np.logaddexp(0, ENOUGH_MARGIN - after.margin)
             - RESIDUE * after.residue
             - TRACE * after.trace
-            - CONTENT * np.array(list(map(self.meaning.changed, originals, rewrites)))
+            - CONTENT * np.array(list(map(self.meaning.changed, originals, rewrites, strict=True)))
         )
         quality = scores + MARKER * before.strongest().clip(max=1)[owners]
         scores += LUCK * rng.gumbel(size=len(scores))

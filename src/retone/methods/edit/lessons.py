@@ -52,9 +52,8 @@ def made_lessons(
     def work(job: tuple[int, int, int]) -> tuple[int, list[tuple[float, Pair]]]:
         source, target, turn = job
         rng, order = np.random.default_rng([*seed, *job]), orders[source]
-        batch = [
-            styles[source][at] for at in order.take(range(turn * chunk, (turn + 1) * chunk)[: len(order)], mode="wrap")
-        ]
+        chosen = order.take(range(turn * chunk, (turn + 1) * chunk)[: len(order)], mode="wrap")
+        batch = [styles[source][at] for at in chosen.tolist()]
         lessons = _by_clauses(_varied(batch, source, target, jury.critic, rng), source, target, rewriter, jury, rng)
         return sum(map(len, batch)), [(quality, Pair(old, new, source, target)) for old, new, quality in lessons]
 

@@ -64,7 +64,7 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
 
 def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarray:
     """How much each word stands where the strong markers stand: about 1 for them, and 0 for the average word."""
-    habits = np.hstack([usage.neighbours(), usage.vectors / 2, embedded])
+    habits: np.ndarray = np.hstack([usage.neighbours(), usage.vectors / 2, embedded])
     weights = usage.counts().sum(1).clip(0, 3_000) ** 0.5
     habits -= np.average(habits, 0, weights)
     strong = (strength / max(strength.max(), 1e-6) / 0.6).clip(0, 1) ** 2

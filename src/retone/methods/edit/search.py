@@ -70,7 +70,7 @@ def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -
 
         if (ended := at > lengths[rows]).any():
             np.maximum.at(best_finished, rows[ended], scores[kept][ended])
-            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), tallies[ended].tolist())
+            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), tallies[ended].tolist(), strict=True)
             parents, rows, at, tallies, scripts = (array[~ended] for array in (parents, rows, at, tallies, scripts))
         hidden, cell = hidden[parents], cell[parents]
     return found

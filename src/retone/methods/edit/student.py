@@ -61,7 +61,7 @@ def new_student(
 def favour_common_words(student: Student, rates: np.ndarray) -> None:
     """Made pairs vary their words on purpose. In a rewrite, the plain word is the likelier to fit."""
     bias, rarity = student.walker.word_bias, np.log(rates / COMMON).clip(max=0)
-    bias += SHYNESS * torch.from_numpy(np.append(rarity, rarity.min())).to(bias)
+    bias.add_(torch.from_numpy(np.append(rarity, rarity.min())).to(bias), alpha=SHYNESS)
 
 
 class Example(NamedTuple):

@@ -21,7 +21,7 @@ class Taste:
     least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.
     beam: int = 1  # Of the first search.
 
-    def at(self, strength: float) -> "Taste":
+    def at(self, strength: float) -> Taste:
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
 
     def worth(self, urge: float = 0.0) -> np.ndarray:

@@ -205,4 +205,4 @@ def _sentences(examples: Examples) -> list[list[Words]]:
 
 
 def _sample(pairs: Sequence[Pair], size: int) -> list[Pair]:
-    return [pairs[at] for at in np.random.default_rng(0).permutation(len(pairs))[:size]]
+    return [pairs[at] for at in np.random.default_rng(0).permutation(len(pairs))[:size].tolist()]

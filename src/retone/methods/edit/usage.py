@@ -27,7 +27,7 @@ class Usage:
     trust: float  # The weight of these vectors against a pretrained encoder's.
 
     @classmethod
-    def learn(cls, styles: Sequence[Sequence[Words]], seed: int, seconds: float) -> "Usage":
+    def learn(cls, styles: Sequence[Sequence[Words]], seed: int, seconds: float) -> Usage:
         grouped = [list(map(chinese.group, style[:: len(style) // MAX_SENTENCES + 1])) for style in styles]
         vocabulary = Vocabulary.learn((words for style in grouped for words in style), MAX_WORDS, min_count=2)
         encoded = [list(map(vocabulary.encode, style)) for style in grouped]

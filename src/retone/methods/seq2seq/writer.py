@@ -29,7 +29,7 @@ class Batch(NamedTuple):
     styles: Tensor
     encoded: State
 
-    def only(self, rows: Tensor) -> "Batch":
+    def only(self, rows: Tensor) -> Batch:
         return Batch(self.words[rows], self.styles[rows], tuple(part[rows] for part in self.encoded))
 
 

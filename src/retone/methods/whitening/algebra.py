@@ -15,7 +15,7 @@ class Style:
     covariance: np.ndarray
 
     @classmethod
-    def of(cls, batches: Iterable[np.ndarray]) -> "Style":
+    def of(cls, batches: Iterable[np.ndarray]) -> Style:
         """From batches of vectors [batch, width], in one pass."""
         count, total, products = 0, np.zeros(1), np.zeros(1)
         for batch in batches:

@@ -68,7 +68,10 @@ class Whitening(StretchingWriter):
 
     def load_more(self, folder: Path) -> None:
         saved = load_file(folder / STYLES)
-        self.styles, self.stretch = list(map(Style, saved["means"], saved["covariances"])), saved["gain"].item()
+        self.styles, self.stretch = (
+            list(map(Style, saved["means"], saved["covariances"], strict=True)),
+            saved["gain"].item(),
+        )
 
 
 load = Whitening.load

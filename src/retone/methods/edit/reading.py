@@ -26,7 +26,8 @@ def read(graphs: Graphs, pieces: Pieces, sentences: Sequence[Sentence], target: 
     sizes, lengths = (ids >= 0).sum(1), np.array([len(sentence.words) for sentence in sentences])
     places, starts, start = [], np.zeros(len(sentences), np.int64), 0
     for rows in batches_by_length(sizes, BATCH_PIECES):
-        inputs = ids[rows, : sizes[rows[0]]], firsts[rows, : lengths[rows].max() + 2], np.full(len(rows), target)
+        size, length = int(sizes[rows].max()), int(lengths[rows].max())
+        inputs = ids[rows, :size], firsts[rows, : length + 2], np.full(len(rows), target)
         (seen,) = graphs("read", *inputs)
         starts[rows] = start + seen.shape[1] * np.arange(len(rows))
         places.append(seen.reshape(-1, seen.shape[2]))

@@ -1,4 +1,5 @@
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from retone.methods.edit.negation import negations
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.sampling import favour_plain_texts
 from retone.methods.edit.script import DELETE, KEEP, WRITE, affinities, follow, to_script
+from retone.methods.edit.student import favour_common_words
 from retone.methods.edit.usage import Usage
 from retone.text.tokens import tokenize
 
@@ -202,6 +204,15 @@ def test_the_exported_graphs_give_what_torch_gives(paired, tmp_path):
         return [found[0].words for found in variant.propose([Sentence(s, 0) for s in sentences], 1, Search())]
 
     assert rewrites(in_torch) == rewrites(exact) == rewrites(editor.graphs)
+
+
+def test_a_rare_word_is_made_less_likely_and_common_ones_stay_level(paired):
+    before = paired[1].walker.word_bias.detach()
+    student, rates = deepcopy(paired[1]), np.linspace(0.01, 0.1, len(before) - 1)
+    rates[:2] = 1e-5, 1e-3
+    favour_common_words(student, rates)
+    rarest, rare, *common, unknown = (student.walker.word_bias - before).tolist()
+    assert unknown == pytest.approx(rarest) and rarest < rare < 0 and not any(common)
 
 
 def test_a_higher_confidence_floor_only_takes_rewrites_away(trained):

@@ -4,6 +4,7 @@ import math
 from itertools import permutations
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 import toy
@@ -16,6 +17,7 @@ from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.frames import frames
 from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import follow_negation
+from retone.methods.edit.lessons import Pair, _on_a_curve
 from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.usage import Usage
@@ -97,6 +99,13 @@ def test_a_style_is_added_only_where_the_sentence_is_sound_without_it():
     found = {(" ".join(old), " ".join(new), *way) for old, new, *way in additions(styles, jury)}
     assert ("we all had a soup there today .", "we all had a good soup there today .", 0, 1) in found
     assert not any(old.endswith(("was .", "was today .")) for old, *_ in found)
+
+
+def test_a_hard_marker_has_its_best_lesson_ranked_above_the_poorest_of_an_easy_one(opposed):
+    pairs = [Pair(["it", "is", word], ["it", "is", "good"], 0, 1) for word in ("awful", "rude") for _ in range(30)]
+    qualities = np.append(np.linspace(0, 1, 30), np.linspace(-2, -1, 30))
+    easy, hard = _on_a_curve(qualities, pairs, opposed[1]).reshape(2, 30)
+    assert easy[-1] > hard[-1] > easy[0] > hard[0]
 
 
 def test_a_negation_ends_with_its_sentence(opposed):

@@ -59,8 +59,8 @@ class Retry(NamedTuple):
         return best.margin < self.least_margin or best.residue >= self.most_residue or best.fit < self.least_fit
 
 
-# Boldness comes last, since it also edits clauses that have no style.
-RETRIES = Retry(5, 6.5, 1.2, 1.5, 0.4, -4.0), Retry(8, 9.0, 3.5, 1.0, HALF_FLIP)
+MILD = Retry(5, 6.5, 1.2, 1.5, 0.4, -4.0)
+BOLD = Retry(8, 9.0, 3.5, 1.0, HALF_FLIP)  # A last resort, since it also edits clauses that have no style.
 
 
 @dataclass
@@ -82,7 +82,7 @@ class Editor:
 
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
-            hopeful = self._hopeful(batch, target, search.floor)
+            hopeful = self._warrant(batch, target) >= search.floor  # The others would take longest to search.
             proposed = iter(self.propose(list(compress(batch, hopeful)), target, search) if hopeful.any() else ())
             found = [next(proposed)[:wanted] if hope else [] for hope in hopeful]
             tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
@@ -124,22 +124,30 @@ class Editor:
         results: list[list[Proposal]] = [[] for _ in sentences]
         judged: set[tuple[int, ...]] = set()
 
-        def attempt(rows: list[int], beam: int, reach: float, urge: float) -> None:
+        def attempt(rows: list[int], beam: int, reach: float, urge: float, ceilings: np.ndarray) -> None:
             if options.alternatives > 1:
                 beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
             found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)))
             if not (found := [item for item in found if (item.row, *item.script) not in judged]):
                 return
             judged.update((item.row, *item.script) for item in found)
-            for item, proposal in zip(found, self._judge(sentences, before, found, target, taste), strict=True):
+            proposals = self._judge(sentences, before, ceilings, found, target, taste)
+            for item, proposal in zip(found, proposals, strict=True):
                 results[item.row].append(proposal)
             for row in rows:
                 results[row] = _distinct(results[row])
 
-        attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0)
-        for retry in RETRIES if options.beam != 1 else ():
-            if short := [row for row, (best, *_) in enumerate(results) if retry.is_needed(best)]:
-                attempt(short, max(options.beam or 0, retry.beam), retry.reach, retry.urge * taste.style**0.5)
+        def again(retry: Retry, most: float) -> None:
+            """What it finds earns no more confidence than `most`, so it is spared where that would not do."""
+            short = [row for row, (best, *_) in enumerate(results) if retry.is_needed(best) and best.confidence < most]
+            if short and options.beam != 1 and options.floor <= most:
+                beam, urge = max(options.beam or 0, retry.beam), retry.urge * taste.style**0.5
+                attempt(short, beam, retry.reach, urge, warranted.clip(max=most))
+
+        warranted = self._warrant(sentences, target)
+        attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
+        again(MILD, 1.0)
+        again(BOLD, UNWARRANTED if taste.least_marker else 1.0)
         return results
 
     def written(self, source: Words, found: Found) -> Words:
@@ -149,12 +157,11 @@ class Editor:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
 
-    def _hopeful(self, sentences: list[Sentence], target: int, floor: float) -> np.ndarray:
-        """Which sentences have a marker that could warrant so sure a rewrite. The others take longest to search."""
-        if not self.tastes[target].least_marker or floor <= UNWARRANTED:
-            return np.ones(len(sentences), bool)
-        opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
-        return warrant(opinion) >= floor
+    def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
+        """The most confidence that each sentence's markers allow its rewrites."""
+        if not self.tastes[target].least_marker:
+            return np.ones(len(sentences))
+        return warrant(self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target))
 
     def _tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""
@@ -167,7 +174,13 @@ class Editor:
         return tempted
 
     def _judge(
-        self, sentences: list[Sentence], before: Opinion, found: list[Found], target: int, taste: Taste
+        self,
+        sentences: list[Sentence],
+        before: Opinion,
+        most: np.ndarray,
+        found: list[Found],
+        target: int,
+        taste: Taste,
     ) -> list[Proposal]:
         sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
         rows, tally = [item.row for item in found], np.array([item.tally for item in found])
@@ -188,7 +201,7 @@ class Editor:
         if taste.usual_fit is not None:
             fluency += before.fit[rows] / lengths - taste.usual_fit
         odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin) + taste.ease
-        ceiling = cleanness(after) * (warrant(before)[rows] if taste.least_marker else 1)
+        ceiling = cleanness(after) * most[rows]
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns), strict=True))
 

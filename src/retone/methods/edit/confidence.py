@@ -21,7 +21,7 @@ def log_odds(
     """From the student's log-probability, the source's length and how clearly it has its style, and how far the
     rewrite's fit for each word is above the usual one."""
     return (
-        3.5
+        3.9
         - 1.38 * np.log(1 - likelihood)
         - 2.01 * np.log(length)
         + 0.18 * clarity.clip(-2, 6)

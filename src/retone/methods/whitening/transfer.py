@@ -68,10 +68,8 @@ class Whitening(StretchingWriter):
 
     def load_more(self, folder: Path) -> None:
         saved = load_file(folder / STYLES)
-        self.styles, self.stretch = (
-            list(map(Style, saved["means"], saved["covariances"], strict=True)),
-            saved["gain"].item(),
-        )
+        self.styles = list(map(Style, saved["means"], saved["covariances"], strict=True))
+        self.stretch = saved["gain"].item()
 
 
 load = Whitening.load

@@ -132,7 +132,7 @@ def test_opposites_come_from_affixes_and_from_the_encoder(opposed, encoder, tmp_
 
     monkeypatch.setattr(BertForMaskedLM, "forward", knowing)
     monkeypatch.setattr(opposites, "SURE", -0.5)
-    found = opposites.find_opposites(usage, critic, str(encoder), "en", Run(tmp_path))
+    found = opposites.find_opposites(usage, critic, [], str(encoder), "en", Run(tmp_path))
     assert found["cold"] == ["warm"] and "warm" not in found.get("dirty", ())
     assert "unkind" in found["kind"] and "kind" in found["unkind"]
 

@@ -1,7 +1,7 @@
 """A fast second opinion on a rewrite: its style, what is left of the old one, and how well its words fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -88,15 +88,27 @@ class Critic:
         ]
         if ends:
             rows, ngrams = np.array([row for row, _ in ends]), Ngrams.of([words for _, words in ends], ORDER)
-            counts = self.table.counts[self.table.rows(ngrams.keys[-1, ngrams.starts + ORDER - 1])]
-            rates = (counts + 0.5) / self.table.totals
+            rates = self._rates(ngrams.keys[-1, ngrams.starts + ORDER - 1])
             found[rows[rates[np.arange(len(rows)), sources[rows]] > TELLING * rates[:, target]]] = True
         return found
 
     def rates(self, words: Words) -> np.ndarray:
         """[words, styles]: the share of each style's text that each word makes up."""
-        rows = self.table.rows(Ngrams.of([words], 1).keys[0, :-1])
-        return (self.table.counts[rows] + 0.5) / self.table.totals
+        return self._rates(Ngrams.of([words], 1).keys[0, :-1])
+
+    def _rates(self, keys: np.ndarray) -> np.ndarray:
+        return (self.table.counts[self.table.rows(keys)] + 0.5) / self.table.totals
+
+    def widened(self, keys: np.ndarray) -> Critic:
+        """With room for n-grams that were never counted."""
+        keys = np.union1d(self.table.keys, keys)
+        rows = np.append(self.table.rows(keys), -1)
+        own = {name: array[rows] for name in OWN if name != "units" and (array := getattr(self, name)) is not None}
+        return replace(self, table=NgramCounts(keys, self.table.counts[rows], self.table.totals), **own)
+
+    def poles(self) -> tuple[int, int]:
+        """The two styles that differ most."""
+        return divmod(int(self.units.argmax()), len(self.units))
 
     def logits(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
         return ngrams.per_sentence((self.weights.take(rows, 0) * ngrams.distinct()[..., None]).sum(0))

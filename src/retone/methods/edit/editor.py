@@ -29,7 +29,8 @@ REACH = 5.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
 SURE = 4.0  # A lead of the detector's that needs no marker to back it.
-CLEAR_MARKER, CLEAR_MARGIN = 0.6, 1.5
+ENOUGH_SIGNS = 0.52  # In strong markers.
+LEADS_IN_A_MARKER = 8.0  # How many log-odds say as much as a strong marker does.
 WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 
@@ -82,9 +83,7 @@ class Editor:
 
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
-            hopeful = self._warrant(batch, target) >= search.floor  # The others would take longest to search.
-            proposed = iter(self.propose(list(compress(batch, hopeful)), target, search) if hopeful.any() else ())
-            found = [next(proposed)[:wanted] if hope else [] for hope in hopeful]
+            found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
             tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
             return [
                 [Candidate(join_negations(p.words), p.confidence * (DOUBT if next(tempted) else 1)) for p in proposals]
@@ -102,22 +101,25 @@ class Editor:
 
         if target in self.watches:
             return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
-        marked, styles = leads >= SURE, np.array([sentence.style for sentence in sentences])
-        if len(doubtful := np.flatnonzero(abs(leads) < SURE)):
-            words = [split_negations(sentences[at].words) for at in doubtful.tolist()]
-            markers = self.critic.review(words, styles[doubtful], target).strongest()
-            marked[doubtful] = (leads[doubtful] >= MARGIN) & (markers >= self.tastes[target].least_marker)
-            # Topics can outweigh a marker for the detector, so a clear one gets a second hearing.
-            if (clear := (markers >= CLEAR_MARKER) & ~marked[doubtful]).any():
-                opinion = self.review(list(compress(words, clear)), styles[doubtful[clear]], target)
-                marked[doubtful[clear]] = opinion.margin < -CLEAR_MARGIN
+        marked = leads >= (SURE if self.tastes[target].least_marker else MARGIN)
+        if (doubtful := ~marked & (leads > -SURE)).any():
+            marked[doubtful] = self._marked(list(compress(sentences, doubtful)), leads[doubtful], target)
         return marked
 
     def describe(self) -> dict[str, list[str]]:
         return {f"Commonest edits, {direction}": edits for direction, edits in self.commonest.items()}
 
     def propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
-        """The distinct proposals for each sentence of a batch, the best first."""
+        """The distinct proposals for each sentence of a batch, the best first. None where none could pass the floor."""
+        warranted = self._warrant(sentences, target)
+        if not (hopeful := warranted >= options.floor).any():
+            return [[] for _ in sentences]
+        found = iter(self._search(list(compress(sentences, hopeful)), warranted[hopeful], target, options))
+        return [next(found) if hope else [] for hope in hopeful]
+
+    def _search(
+        self, sentences: list[Sentence], warranted: np.ndarray, target: int, options: Search
+    ) -> list[list[Proposal]]:
         taste = self.tastes[target].at(options.strength)
         reading = read(self.graphs, self.pieces, sentences, target)
         before = self.review([s.words for s in sentences], np.array([s.style for s in sentences]), target, True)
@@ -144,7 +146,6 @@ class Editor:
                 beam, urge = max(options.beam or 0, retry.beam), retry.urge * taste.style**0.5
                 attempt(short, beam, retry.reach, urge, warranted.clip(max=most))
 
-        warranted = self._warrant(sentences, target)
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
         again(MILD, 1.0)
         again(BOLD, UNWARRANTED if taste.least_marker else 1.0)
@@ -156,6 +157,13 @@ class Editor:
     def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
+
+    def _marked(self, sentences: list[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
+        """Topics sway the detector. Where it is in doubt, the markers and the ear also have a say."""
+        words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
+        opinion = self.review(words, styles, target)
+        signs = opinion.strongest() + (leads - opinion.margin) / LEADS_IN_A_MARKER
+        return (opinion.strongest() >= self.tastes[target].least_marker) & (signs > ENOUGH_SIGNS)
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""

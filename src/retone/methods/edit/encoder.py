@@ -1,6 +1,7 @@
 """The pretrained encoder: fetched, cut to size, and asked what phrases mean."""
 
 import json
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,17 +20,18 @@ from retone.text import chinese
 from retone.text.tokens import Words
 
 EMBEDDING_WEIGHTS = 6_200_000  # Pieces that the corpus lacks are kept, commonest first, up to this size.
+_ENGLISH_WORD = re.compile("[a-z]{3,}")
 
 
-def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[nn.Module, Pieces]:
-    """The first layers of an encoder, with a vocabulary pruned to fit a corpus that has these words."""
+def load_encoder(name: str, layers: int, words: Iterable[str] | None = None) -> tuple[nn.Module, Pieces]:
+    """The first layers of an encoder. With `words`, its vocabulary is pruned to fit a corpus that has them."""
     model, wrapper = load_pretrained(AutoModel, name, "--set encoder=", layers)
     if model.config.is_encoder_decoder or not wrapper.is_fast or len(wrapper("")["input_ids"]) != 2:
         raise RetoneError(f"{name} is not an encoder of BERT's kind. Name another with --set encoder=.")
     model.pooler = None
     pieces = Pieces(wrapper.backend_tokenizer)
     spec = json.loads(pieces.tokenizer.to_str())
-    if spec["model"]["type"] != "WordPiece":
+    if words is None or spec["model"]["type"] != "WordPiece":
         return model, pieces
 
     # WordPiece spells a word that was pruned with the shorter pieces that remain.
@@ -44,6 +46,20 @@ def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[nn.Modul
     spec["model"]["vocab"] = {piece: new_ids[old] for piece, old in vocabulary.items() if old in kept}
     model.set_input_embeddings(nn.Embedding.from_pretrained(model.get_input_embeddings().weight[sorted(kept)]))
     return model, Pieces(Tokenizer.from_str(json.dumps(spec)))
+
+
+def whole_words(pieces: Pieces, language: str) -> list[str]:
+    """The language's words that the encoder has as single pieces, the commonest first."""
+    vocabulary = pieces.tokenizer.get_vocab()
+    words = filter(_is_useful, sorted(vocabulary, key=vocabulary.__getitem__))
+    return [word for word in words if (chinese.is_han(word) if language == "zh" else _ENGLISH_WORD.fullmatch(word))]
+
+
+@torch.no_grad()
+def embed_meanings(model: nn.Module, pieces: Pieces, words: list[str]) -> Tensor:
+    """[words, 2 * width]: each word as the encoder reads it alone, and as it has it before any reading."""
+    states = embed_phrases(model, pieces, [chinese.ungroup([word]) for word in words])
+    return torch.cat([functional.normalize(states - states.mean(0)), embed_words(model, pieces, words)], 1)
 
 
 def _is_useful(piece: str) -> bool:

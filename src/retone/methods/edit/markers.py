@@ -56,10 +56,10 @@ def mark_words(critic: Critic, usage: Usage, embed_words: Callable[[list[str]], 
         marks = np.where(np.ptp(judging, axis=1, keepdims=True) > np.ptp(marks, axis=1, keepdims=True), judging, marks)
         marks[_mere_things(usage)] *= THING
         critic.denied, denied = np.full_like(critic.marks, np.nan), polarity.negate(words, marks)
-        _enter(critic, critic.denied, words, denied)
-        _enter(critic, critic.denied, compounds, denied[parts[:, 1]])
-    _enter(critic, critic.marks, words, marks)
-    _enter(critic, critic.marks, compounds, compound_marks)
+        enter(critic, critic.denied, words, denied)
+        enter(critic, critic.denied, compounds, denied[parts[:, 1]])
+    enter(critic, critic.marks, words, marks)
+    enter(critic, critic.marks, compounds, compound_marks)
 
 
 def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarray:
@@ -105,13 +105,21 @@ def _compounds(usage: Usage, leanings: np.ndarray, sizes: np.ndarray) -> tuple[n
     return parts[chosen], counts[chosen]
 
 
-def _enter(critic: Critic, column: np.ndarray, words: list[str], values: np.ndarray) -> None:
-    """A word is the n-gram of its characters or, if it has more than the table holds, each of its longest ones."""
+def enter(critic: Critic, column: np.ndarray, words: list[str], values: np.ndarray) -> None:
+    owners, keys = keys_of(words)
+    rows = critic.table.rows(keys)
+    known = rows < len(critic.table.keys)
+    column[rows[known]] = values[owners][known]
+
+
+def keys_of(words: list[str]) -> tuple[list[int], np.ndarray]:
+    """A word is the n-gram of its characters or, if it has more than the table holds, each of its longest ones.
+
+    Returns which word each n-gram is of, and its key.
+    """
     spelt = [(at, chinese.ungroup([word])) for at, word in enumerate(words) if is_lexical(word)]
     parts = [(at, units[start : start + ORDER]) for at, units in spelt for start in range(len(units[ORDER:]) + 1)]
     parts.reverse()  # Where two words claim one n-gram, the commoner is entered last.
     ngrams = Ngrams.of([units for _, units in parts], ORDER)
     last = np.array([len(units) - 1 for _, units in parts], int)
-    rows = critic.table.rows(ngrams.keys[last, ngrams.starts + last])
-    known = rows < len(critic.table.keys)
-    column[rows[known]] = values[[at for at, _ in parts]][known]
+    return [at for at, _ in parts], ngrams.keys[last, ngrams.starts + last]

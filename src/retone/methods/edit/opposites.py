@@ -14,6 +14,7 @@ from transformers import AutoConfig, AutoModelForMaskedLM
 from retone.methods.edit import scope
 from retone.methods.edit.critic import WEAK, Critic
 from retone.methods.edit.frames import stem
+from retone.methods.edit.mirror import Reflection
 from retone.methods.edit.phrases import strongest
 from retone.methods.edit.usage import Usage
 from retone.nn.device import mixed_precision, pick_device
@@ -35,15 +36,18 @@ USUAL_ANSWER, LEANING = 0.7, 2.5  # An answer loses for fitting any word, and ga
 SURE, ONE_WAY = 1.2, 2.0  # The score that an answer needs, and what it loses if it was not asked about in turn.
 
 
-def find_opposites(usage: Usage, critic: Critic, encoder: str, language: str, run: Run) -> Opposites:
+def find_opposites(
+    usage: Usage, critic: Critic, reflections: list[Reflection], encoder: str, language: str, run: Run
+) -> Opposites:
     """Each word's opposites among the words of the corpus. None are sought unless the styles are opposites."""
     if critic.denied is None:
         return {}
     words = usage.vocabulary.words
-    one, other = divmod(int(critic.units.argmax()), len(critic.units))  # The two styles that differ most.
+    one, other = critic.poles()
     alone = [(word,) for word in words]
     marks = strongest(alone, critic, one, other) - strongest(alone, critic, other, one)
     pairs = _by_spelling(dict(zip(words, marks, strict=True)))
+    pairs += [found[:2] for found in reflections if found.word in usage.vocabulary.ids]
     if any(kind.endswith("ForMaskedLM") for kind in AutoConfig.from_pretrained(encoder).architectures or ()):
         pairs += _by_asking(usage, marks[:COMMON_WORDS], encoder, language, run)
     opposites = defaultdict(list)

@@ -18,7 +18,7 @@ class Taste:
     fit: float = 1.5  # And of its view of the fluency.
     ease: float = 0.0  # Added to the log-odds of the confidence.
     usual_fit: float | None = None  # For each word of real text. Without it, a rewrite is set against its source.
-    least_marker: float = 0.25  # A sentence with none this strong has nothing to edit. 0 if edits need none.
+    least_marker: float = 0.1  # A sentence with none this strong has nothing to edit. 0 if edits need none.
     beam: int = 1  # Of the first search.
 
     def at(self, strength: float) -> Taste:

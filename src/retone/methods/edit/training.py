@@ -25,17 +25,21 @@ from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.jury import Jury
+from retone.methods.edit.kin import Kin, with_rare_markers
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
 from retone.methods.edit.meaning import Meaning
+from retone.methods.edit.mirror import Reflection, reflect
 from retone.methods.edit.negation import negations
 from retone.methods.edit.opposites import find_opposites
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.phrases import find_swaps
+from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.sampling import favour_plain_texts
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.teacher import Teacher, self_teach
+from retone.methods.edit.transplants import transplants
 from retone.methods.edit.tuning import tune
 from retone.methods.edit.usage import Usage
 from retone.methods.edit.watch import Watch, markers_to_watch
@@ -47,7 +51,7 @@ from retone.text.tokens import Words
 
 TEACHER_WORDS, STUDENT_WORDS = 1_200_000, 700_000  # How much of the corpus each reads without --minutes, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
-ADDING_SHARE = 0.04  # Of the pairs, at most.
+ADDING_SHARE, PLANTED_SHARE = 0.04, 0.25  # Of the pairs, at most.
 FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 14_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
@@ -73,12 +77,16 @@ class Course:
         self.styles = _sentences(data.train if data.train.parallel else favour_plain_texts(data.train, self.limit))
         self.targets = [data.styles.index(name) for name in settings.target_styles(data.styles)]
         self.resolved = settings.resolved(data.language)
-        vocabulary = {word for style in data.train.sentences for words in style for word in words}
-        self.load_encoder = partial(encoder.load_encoder, self.resolved["encoder"], words=vocabulary)
-        self.encoder, self.pieces = self.load_encoder(self.resolved["layers"])
-        self.embed_words = partial(encoder.embed_words, self.encoder, self.pieces)
         self.usage = Usage.learn(self.styles, run.seed, run.seconds(0.02))
-        self.critic = learn_critic(self.styles, self.usage, self.embed_words)
+        self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, *self.deep_encoder))
+        self.reflections: list[Reflection] = []
+        if not data.train.parallel:
+            kin = self._kin()
+            self.critic, self.reflections = with_rare_markers(self.critic, kin), reflect(kin, self.critic)
+        vocabulary = {word for style in data.train.sentences for words in style for word in words}
+        vocabulary.update(found.word for found in self.reflections)
+        self.encoder, self.pieces = encoder.load_encoder(self.resolved["encoder"], self.resolved["layers"], vocabulary)
+        self.embed_words = partial(encoder.embed_words, self.encoder, self.pieces)
         self.ear = learn_ear(self.styles, _sentences(data.dev), self.embed_words, run, folder)
         watched = {at: markers_to_watch(self.critic, self.styles, at, data.lexicon.words) for at in self.targets}
         self.watches = {at: Watch(found, self.pieces, URGE) for at, found in watched.items() if found is not None}
@@ -111,8 +119,27 @@ class Course:
         return self.editor
 
     @cached_property
+    def deep_encoder(self) -> tuple[torch.nn.Module, Pieces]:
+        """The meanings of words and phrases are read only once, so more layers are affordable than the student has."""
+        model, pieces = encoder.load_encoder(self.resolved["encoder"], max(2, 3 * self.resolved["layers"]))
+        return model.to(pick_device(self.run.device)), pieces
+
+    def _kin(self) -> Kin:
+        model, pieces = self.deep_encoder
+        more = encoder.whole_words(pieces, self.data.language)
+        return Kin.learn(self.usage, self.critic, more, partial(encoder.embed_meanings, model, pieces))
+
+    @cached_property
     def jury(self) -> Jury:
-        ask = partial(find_opposites, self.usage, self.critic, self.resolved["encoder"], self.data.language, self.run)
+        ask = partial(
+            find_opposites,
+            self.usage,
+            self.critic,
+            self.reflections,
+            self.resolved["encoder"],
+            self.data.language,
+            self.run,
+        )
         meaning = Meaning(self.usage, self.embed_words, self.run.once("opposites", ask))
         return Jury(self.critic, self.ear, meaning, Gaps.learn(list(chain(*_sentences(self.data.train)))))
 
@@ -139,10 +166,7 @@ class Course:
         return self._wanted(both_ways([Pair(*pair) for pair in self.run.once(stage, make)], trusted))
 
     def teacher(self) -> Teacher:
-        # Phrases' meanings are read only once, so more layers are affordable.
-        model, model_pieces = self.load_encoder(max(2, 3 * self.resolved["layers"]))
-        embed = partial(encoder.embed_phrases, model.to(pick_device(self.run.device)), model_pieces)
-        swaps = find_swaps(self.usage, self.critic, embed)
+        swaps = find_swaps(self.usage, self.critic, partial(encoder.embed_phrases, *self.deep_encoder))
         return Teacher(self.jury, Moves(swaps, negations(self.usage.vocabulary.ids), self.jury.meaning.opposites))
 
     def _enrol(self, pairs: list[Pair], dropout: float) -> None:
@@ -167,7 +191,9 @@ class Course:
         # A pair that is learnt in both directions must not be on both sides.
         held = {tuple(both) for pair in dev for both in (pair.source + pair.rewrite, pair.rewrite + pair.source)}
         train = [pair for pair in pairs if tuple(pair.source + pair.rewrite) not in held] or pairs
-        train = with_extras(train, self.limit, np.random.default_rng(self.run.seed))
+        rng = np.random.default_rng([self.run.seed, *plan.name.encode()])
+        planted = self._wanted(transplants(self.styles, self.reflections, self.critic, rng))
+        train = with_extras(train + _sample(planted, round(PLANTED_SHARE * len(train))), self.limit, rng)
         if last:  # Any sooner, and the student would teach itself to add a word where it should swap one.
             train += _sample(self._wanted(additions(self.styles, self.jury)), round(ADDING_SHARE * len(train)))
         self._learn(plan, train, dev)

@@ -10,7 +10,6 @@ from safetensors.numpy import load_file, save_file
 
 from retone.methods.edit import scope
 from retone.text.ngrams import NgramCounts, Ngrams
-from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
 
 FILE = "critic.safetensors"
@@ -21,7 +20,6 @@ NOWHERE = "<?>"  # A word that is in no n-gram, to show a phrase out of any cont
 WEAK = 0.2  # Evidence below this is topic or chance, not style.
 VOUCHED = 6.0  # What a negated marker adds to the margin, for each unit of its mark.
 ATTESTED = 3  # How often an n-gram must have been seen to overrule its last word.
-TELLING = 6  # How many times as common in one style the end of a list must be to mark it.
 LISTED = 2.0  # A faint marker is no mere topic in a list with a strong one of the other style.
 BORROWED = 0.05  # How much other styles' counts weigh in a style's language model.
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
@@ -75,28 +73,11 @@ class Critic:
         fit = self._fit(ngrams, rows, source if fit_to_source else np.full_like(source, target))
         return Opinion(margin + vouched, vouched, residue, trace, fit, evidence, ngrams.starts)
 
-    def half_flipped(
-        self, originals: Sequence[Words], rewrites: Sequence[Words], sources: np.ndarray, target: int
-    ) -> np.ndarray:
-        """Which rewrites are like "rude and kind": "kind" alone marks little, but "and kind." marks much."""
-        found = np.zeros(len(rewrites), bool)
-        ends = [
-            (row, [*words[at : at + ORDER], "."][:ORDER])
-            for row, (old, words) in enumerate(zip(originals, rewrites, strict=True))
-            for at in range(1, len(words) - 1)
-            if words[at] == "and" and words[at - 1] not in old and CLAUSE_MARKS.issuperset(words[at + 2 : at + ORDER])
-        ]
-        if ends:
-            rows, ngrams = np.array([row for row, _ in ends]), Ngrams.of([words for _, words in ends], ORDER)
-            rates = self._rates(ngrams.keys[-1, ngrams.starts + ORDER - 1])
-            found[rows[rates[np.arange(len(rows)), sources[rows]] > TELLING * rates[:, target]]] = True
-        return found
-
     def rates(self, words: Words) -> np.ndarray:
         """[words, styles]: the share of each style's text that each word makes up."""
-        return self._rates(Ngrams.of([words], 1).keys[0, :-1])
+        return self.rates_of(Ngrams.of([words], 1).keys[0, :-1])
 
-    def _rates(self, keys: np.ndarray) -> np.ndarray:
+    def rates_of(self, keys: np.ndarray) -> np.ndarray:
         return (self.table.counts[self.table.rows(keys)] + 0.5) / self.table.totals
 
     def widened(self, keys: np.ndarray) -> Critic:

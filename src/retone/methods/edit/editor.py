@@ -16,6 +16,7 @@ from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.grammar import join_negations, mend, split_negations, turns_negation
 from retone.methods.edit.graphs import Graphs
+from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import follow
@@ -195,7 +196,9 @@ class Editor:
         originals = [sources[row] for row in rows]
         rewrites = list(map(self.written, originals, found, strict=True))
         after = self.review(rewrites, styles[rows], target)
-        after.residue += HALF_FLIP * self.critic.half_flipped(originals, rewrites, styles[rows], target)
+        own = [sentences[row] for row in rows]
+        left = half_flipped(self.critic, own, rewrites, target) | keeps_a_verdict(self.critic, own, rewrites, after)
+        after.residue += HALF_FLIP * left
         if watch := self.watches.get(target):
             after.residue += watch.suspects(rewrites)
         fit = after.fit - before.fit[rows] - slip_cost(originals, rewrites)

@@ -7,6 +7,8 @@ import pytest
 import torch
 import toy
 
+from retone.methods.base import Sentence
+from retone.methods.edit import leftovers
 from retone.methods.edit.critic import WEAK, Critic
 from retone.methods.edit.critic_training import learn_critic
 from retone.methods.edit.kin import Kin, with_rare_markers
@@ -88,3 +90,20 @@ def test_a_transplant_turns_every_marker_of_a_real_sentence(opposed):
         ("the bar was unwashed and chilly .", real[0], 0, 1),
         ("it is an unwashed room .", real[1], 0, 1),
     }
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "kept"),
+    [
+        ("the room was snug and clean .", "the room was snug and dirty .", True),
+        ("the room was clean , warm and very snug", "the room was dirty , cold and very snug", True),
+        ("the bar is kind and the room is clean .", "the bar is kind and the room is dirty .", True),
+        ("the room was snug and clean .", "the room was grimy and dirty .", False),
+        ("the room was clean and snuggery was kind .", "the room was dirty and snuggery was rude .", False),
+        ("the waiter is ann and he is kind .", "the waiter is ann and he is rude .", False),
+    ],
+)
+def test_a_verdict_that_is_unfamiliar_or_in_the_old_style_must_not_stay(opposed, monkeypatch, source, rewrite, kept):
+    monkeypatch.setattr(leftovers, "UNFAMILIAR", 1e-3)
+    critic, sources, rewrites = opposed[0], [Sentence(source.split(), 1, frozenset({"ann"}))], [rewrite.split()]
+    assert leftovers.keeps_a_verdict(critic, sources, rewrites, critic.review(rewrites, 1, 0)).tolist() == [kept]

@@ -14,6 +14,7 @@ from retone.methods.edit import opposites
 from retone.methods.edit.additions import additions
 from retone.methods.edit.critic import WEAK, Critic
 from retone.methods.edit.critic_training import learn_critic
+from retone.methods.edit.facts import find_facts
 from retone.methods.edit.frames import frames
 from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import follow_negation
@@ -143,6 +144,19 @@ def test_only_a_true_opposite_loses_no_content(opposed):
     assert opposite < 0.5 < min(other, misplaced)
 
 
+def test_a_chinese_word_that_only_reports_is_not_traded_or_denied():
+    texts = toy.chinese()
+    for style in texts.values():
+        style += ["收到苹果，", "退回香蕉，"] * 20
+    usage, critic = learn(texts)
+    facts = find_facts(usage, critic)
+    assert {"收到", "苹果", "香蕉"} <= facts and facts.isdisjoint(["糟糕", "漂亮"])
+    wary, careless = Meaning(usage, no_meaning, {}, facts), Meaning(usage, no_meaning, {})
+    rewrites = ["收到香蕉很糟糕", "没有收到苹果很糟糕", "收到苹果很漂亮"]
+    costs = [[m.changed(list("收到苹果很糟糕"), list(text)) for text in rewrites] for m in (wary, careless)]
+    assert np.greater(*costs).tolist() == [True, True, False]
+
+
 def test_a_negation_loses_less_content_than_a_new_word(opposed):
     meaning = Meaning(opposed[0], no_meaning, {})
     assert meaning.changed(list("挺好用"), list("不好用")) == meaning.changed(["no", "soup"], ["some", "soup"])
@@ -177,6 +191,10 @@ def test_the_words_around_a_swap_may_change_with_it(text, first, last, old, want
         ("还有好处", "还有不少好处", "还有不少好处"),
         ("鞋底断了，走了", "鞋底没断了，走了", "鞋底没断，走了"),
         ("一点都不好", "一点都不差", "一点都不差"),
+        ("大小刚好合适", "大小刚好不合适", "大小不合适"),
+        ("味道还不错，还可以", "味道还不好，还差", "味道不好，差"),
+        ("还好用，还快", "还难用，还慢", "还难用，还慢"),
+        ("再也不会来了，走了", "还会来了，走了", "还会来，走了"),
     ],
 )
 def test_chinese_grammar_follows_a_negation(source, rewrite, expected):
@@ -192,6 +210,10 @@ def test_chinese_grammar_follows_a_negation(source, rewrite, expected):
         ("he is kind and patient", "he is rude and not patient", False),
         ("it is fresh and the room is clean", "it is not fresh and the room is dirty", False),
         ("we did not have good tea", "we did not have poor tea", False),
+        ("比 它 好 用", "比 它 不 好 用", True),
+        ("性 价 比 很 高", "性 价 比 很 不 高", False),
+        ("昨 天 就 坏 了", "昨 天 就 没 坏", True),
+        ("昨 天 坏 了", "昨 天 没 坏", False),
     ],
 )
 def test_saying_a_word_twice_or_flipping_it_twice_is_a_slip(source, rewrite, slip):

@@ -51,12 +51,13 @@ def group(words: Sequence[str]) -> list[str]:
     return grouped
 
 
-def is_noun(word: str) -> bool:
+def part_of_speech(word: str) -> str:
+    """The first letter of the dictionary's tag, such as "n" for a noun. Empty for a word that is not Chinese."""
     if not is_han(word):
-        return False
+        return ""
     import rjieba
 
-    return rjieba.tag(word)[-1][1].startswith("n")
+    return rjieba.tag(word)[-1][1][:1]
 
 
 def ungroup(words: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from torch.nn import functional
 from retone.methods.edit import scope
 from retone.methods.edit.critic import Critic
 from retone.methods.edit.markers import THING, enter, keys_of
-from retone.methods.edit.phrases import strongest
+from retone.methods.edit.phrases import marks_by_style
 from retone.methods.edit.polarity import TURNED
 from retone.methods.edit.usage import Usage
 from retone.text import chinese
@@ -45,7 +45,7 @@ class Kin:
         words = list(filter(_is_candidate, dict.fromkeys([*counts, *more])))
         familiar = max(1, min(MOST_FAMILIAR, sum(counts.get(word, 0) >= least for word in words)))
         words = words[: familiar + MOST_RARE]
-        meanings, own = _centred(embed(words), familiar), _own_marks(words, critic)
+        meanings, own = _centred(embed(words), familiar), torch.from_numpy(marks_by_style(words, critic))
         places = _centred(torch.from_numpy(usage.neighbours()[usage.vocabulary.encode(words[:familiar])]), familiar)
         known = meanings[:familiar]
         kernel = _kernel(known, known) + RIDGE * torch.eye(familiar)
@@ -68,8 +68,8 @@ def with_rare_markers(critic: Critic, kin: Kin) -> Critic:
     """The critic, with the guesses that are stronger than its counts and do not go against them."""
     words = kin.words[kin.familiar :]
     styles, leads = (column[kin.familiar :].numpy() for column in kin.leads())
-    leads = leads * np.where(list(map(chinese.is_noun, words)), THING, 1)
-    own = _own_marks(words, critic).numpy()
+    leads = leads * np.where([chinese.part_of_speech(word) == "n" for word in words], THING, 1)
+    own = marks_by_style(words, critic)
     chosen = (leads > np.maximum(LEAST_GUESS, own.max(1))) & (own.max(1) - own[np.arange(len(own)), styles] < 0.1)
     words = list(compress(words, chosen))
     unit = np.diag(critic.units.max(1))[styles[chosen]]
@@ -84,13 +84,6 @@ def with_rare_markers(critic: Critic, kin: Kin) -> Critic:
 
 def _is_candidate(word: str) -> bool:
     return word.isalpha() and scope.role(chinese.ungroup([word])) == scope.OTHER
-
-
-def _own_marks(words: list[str], critic: Critic) -> Tensor:
-    """[words, styles]: how strongly the critic takes each word to mark each style, up to 1."""
-    styles, alone = range(len(critic.units)), [(word,) for word in words]
-    marks = [np.max([strongest(alone, critic, s, t) for t in styles if t != s], 0) for s in styles]
-    return torch.from_numpy(np.stack(marks, 1)).float().clamp(0, 1)
 
 
 def _centred(vectors: Tensor, familiar: int) -> Tensor:

@@ -79,7 +79,8 @@ def _mere_things(usage: Usage) -> np.ndarray:
     shares = (np.bincount(stream[1:], grading[stream[:-1]], len(words)) + 0.5) / (usage.counts().sum(1) + 1)
     graded = tuple(compress(words, (shares > OFTEN_GRADED) & (usage.counts().sum(1) > 20)))
     # The dictionary also calls 速度慢 a noun.
-    return (shares < SELDOM_GRADED) & [len(w) > 1 and not w.endswith(graded) and chinese.is_noun(w) for w in words]
+    nouns = [len(word) > 1 and not word.endswith(graded) and chinese.part_of_speech(word) == "n" for word in words]
+    return (shares < SELDOM_GRADED) & nouns
 
 
 def _marks(critic: Critic, words: list[str], by_counts: np.ndarray) -> np.ndarray:

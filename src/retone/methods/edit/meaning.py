@@ -4,8 +4,9 @@ A rarer word says more. It costs that much to drop or add, and less the more a w
 edit resembles it, style apart: "quick" for "slow" is nearly free, and "dry" for "quick" is not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -26,12 +27,20 @@ ALIKE = 0.55  # A cosine at which one word would make up for another wholly.
 NOT_ITS_OPPOSITE = 0.4  # The least share that is lost when a word with a known opposite becomes another.
 SAME_PLACE, MISPLACED = 0.85, 4.0
 FREE, LEAST, MOST = 4.0, 1.2, 6.0  # A word says its surprisal less the first, within the other two.
+FACT = 5.0  # For dropping, making up or denying a word that only reports.
 SMALL = 0.5  # What a grammatical word says.
 
 
 class Meaning:
-    def __init__(self, usage: Usage, embed_words: Callable[[list[str]], Tensor], opposites: Opposites) -> None:
+    def __init__(
+        self,
+        usage: Usage,
+        embed_words: Callable[[list[str]], Tensor],
+        opposites: Opposites,
+        facts: Collection[str] = (),
+    ) -> None:
         self.vocabulary, self.neighbours, self.opposites = usage.vocabulary, usage.neighbours(), opposites
+        self.facts = {word for word in facts if not _is_grammatical(word)}
         counts = usage.counts() + 0.5
         rates = counts / counts.sum(0)
         self.grammatical = np.array(list(map(_is_grammatical, self.vocabulary.words)))
@@ -51,7 +60,15 @@ class Meaning:
 
     def changed(self, source: Words, rewrite: Words) -> float:
         old, new = self._grouped(tuple(source)), self._whole_words(rewrite)
-        return sum(self._swap(tuple(old[a:b]), tuple(new[c:d])) for a, b, c, d in changes(old, new))
+        return sum(
+            self._swap(tuple(old[a:b]), tuple(new[c:d])) + FACT * self._denies_a_fact(old[a:b], new[c : d + 1])
+            for a, b, c, d in changes(old, new)
+        )
+
+    def _denies_a_fact(self, old: Words, new: Words) -> bool:
+        """`new` goes on one word past the edit."""
+        denied = any(word in self.facts and before[0] in scope.NEGATORS for before, word in pairwise(new))
+        return denied and scope.NEGATORS.isdisjoint(chinese.ungroup(old))
 
     def _whole_words(self, words: Sequence[str]) -> Words:
         return [part for word in chinese.group(words) for part in self._parts(word)]
@@ -75,7 +92,12 @@ class Meaning:
             if chinese.is_han(word):  # The dictionary has 好评 as one word and 差评 as two.
                 left[row, np.array([word in other or other in word for other in new], bool)] /= 2
         said = float(self.says[lost] @ left.min(1, initial=1) + self.says[added] @ left.min(0, initial=1))
+        said += FACT * (self._loses_a_fact(old, new) + self._loses_a_fact(new, old))
         return said + MISPLACED * self._misplacement(lost[~self.grammatical[lost]], added[~self.grammatical[added]])
+
+    def _loses_a_fact(self, old: Sequence[str], new: Sequence[str]) -> bool:
+        unmatched = (word for word in old if word in self.facts and word not in "".join(new))
+        return any(set(self.opposites.get(word, ())).isdisjoint(new) for word in unmatched)
 
     def _misplacement(self, lost: np.ndarray, added: np.ndarray) -> float:
         """How unlike the company is that the old and new words keep, as with a noun and the verb put in its place."""

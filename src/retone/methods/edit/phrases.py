@@ -119,6 +119,13 @@ def strongest(phrases: Sequence[Phrase], critic: Critic, source: int, target: in
     return opinion.strongest() if phrases else np.zeros(0)
 
 
+def marks_by_style(words: list[str], critic: Critic) -> np.ndarray:
+    """[words, styles]: how strongly each word marks each style against any other, up to 1."""
+    styles, alone = range(len(critic.units)), [(word,) for word in words]
+    marks = [np.max([strongest(alone, critic, s, t) for t in styles if t != s], 0) for s in styles]
+    return np.stack(marks, 1).clip(0, 1).astype(np.float32)
+
+
 def _against(markers: _Markers, critic: Critic, style: int, rival: int) -> np.ndarray:
     return np.flatnonzero(strongest(markers.phrases, critic, style, rival) > WEAK)
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from retone.methods.edit.chinese_grammar import misplaced_negations
 from retone.methods.edit.grammar import NOT
 from retone.text import chinese
 from retone.text.edits import changes
@@ -18,7 +19,11 @@ _SUBJECTS = frozenset("i we you he she it they the their our my there".split()) 
 
 def slip_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray:
     pairs = zip(sources, rewrites, strict=True)
-    return SLIP * np.array([_echoes(new) > _echoes(old) or _flips_twice(old, new) for old, new in pairs])
+    return SLIP * np.array([_flaws(new) > _flaws(old) or _flips_twice(old, new) for old, new in pairs])
+
+
+def _flaws(words: Words) -> int:
+    return _echoes(words) + (misplaced_negations(words) if chinese.is_han(max(words, default="")) else 0)
 
 
 def _echoes(words: Words) -> int:

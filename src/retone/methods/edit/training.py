@@ -21,6 +21,7 @@ from retone.methods.edit.drafts import Moves
 from retone.methods.edit.ear_training import learn_ear
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.export import export
+from retone.methods.edit.facts import find_facts
 from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
@@ -131,16 +132,10 @@ class Course:
 
     @cached_property
     def jury(self) -> Jury:
-        ask = partial(
-            find_opposites,
-            self.usage,
-            self.critic,
-            self.reflections,
-            self.resolved["encoder"],
-            self.data.language,
-            self.run,
-        )
-        meaning = Meaning(self.usage, self.embed_words, self.run.once("opposites", ask))
+        asked = self.resolved["encoder"], self.data.language, self.run
+        ask = partial(find_opposites, self.usage, self.critic, self.reflections, *asked)
+        opposites, facts = self.run.once("opposites", ask), find_facts(self.usage, self.critic)
+        meaning = Meaning(self.usage, self.embed_words, opposites, facts)
         return Jury(self.critic, self.ear, meaning, Gaps.learn(list(chain(*_sentences(self.data.train)))))
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:

@@ -55,14 +55,32 @@ def test_a_list_is_not_left_half_in_the_old_style():
         assert not re.search("and (kind|plentiful)", text)
 
 
+def test_a_name_made_of_markers_stays():
+    model = retone.load("sentiment-en")
+    text = model.rewrite("The noodles at Happy Panda are delicious.", to="negative")
+    assert "at Happy Panda are" in text and "delicious" not in text
+    assert model.explain("I went to Bad Daddy's and the service was great.", to="positive").status == "already"
+
+
+def test_an_insult_in_capitals_is_no_name():
+    assert retone.load("detox-en").explain("Go away, you Fucking Idiot.", to="neutral").status != "already"
+
+
+def test_words_that_the_corpus_lacks_do_not_pass_as_already_in_style():
+    texts = ["The printer is unreliable.", "Both chargers were defective.", "I really dislike the new design."]
+    assert "already" not in [result.status for result in retone.load("sentiment-en").explain(texts, to="positive")]
+
+
 def test_a_long_sentence_is_rewritten_with_default_options():
     text = retone.load("sentiment-en").rewrite("The food was awful and the staff was rude, " * 20, to="positive")
     assert "awful" not in text and "rude" not in text
 
 
 def test_a_clear_marker_outweighs_a_topic_that_leans_the_other_way():
-    result = retone.load("sentiment-zh").explain("耳机音质不好，戴着不舒服。", to="positive")
-    assert result.status != "already"
+    results = retone.load("sentiment-zh").explain(
+        ["耳机音质不好，戴着不舒服。", "位置太偏僻，出行很不方便。"], to="positive"
+    )
+    assert "already" not in [result.status for result in results]
 
 
 def test_a_negation_goes_with_the_words_that_leant_on_it():

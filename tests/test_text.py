@@ -6,6 +6,7 @@ from retone.text import chinese
 from retone.text.conventions import Conventions
 from retone.text.edits import apply_edits, changes, keeps_protected
 from retone.text.lexicon import Lexicon
+from retone.text.names import protect_names
 from retone.text.render import render
 from retone.text.sentences import clauses, lines, sentences
 from retone.text.tokens import NUMBER, PROTECTED, SPAN, tokenize
@@ -201,3 +202,20 @@ def test_an_english_sentence_in_a_chinese_line_keeps_its_own_marks():
     new = ["the", "food", "was", "good", ",", "very", "good", "!"]
     edits = render(Conventions(line), tokenize(line).slice(0, 5), new, Lexicon(["en"], []))
     assert apply_edits(line, edits) == "The food was good, very good! 质量很差。"
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("I love Best Buy and Happy Panda Kitchen, I think.", ["Best Buy", "Happy Panda Kitchen"]),
+        ("“Great Wall is near Bad Daddy’s”", ["Great Wall", "Bad Daddy’s"]),
+        ("Great Thai food at Paradise", []),
+        ("We had Great Food and Friendly Service here.", []),
+        ("The food here was Really Good, and Very Cheap too.", []),
+        ("The Food at the Good Egg Was Great", []),
+        ("the food at the GOOD EGG was great", []),
+    ],
+)
+def test_a_run_of_capitalized_words_is_a_name_unless_it_only_stresses(line, names):
+    tokens = protect_names(line, tokenize(line))
+    assert [line[start:end] for word, (start, end) in zip(*tokens, strict=True) if word == "<span>"] == names

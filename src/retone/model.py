@@ -12,6 +12,7 @@ from retone.options import Options
 from retone.rewriter import Piece, Rewriter
 from retone.text.edits import keeps_protected
 from retone.text.lexicon import Lexicon
+from retone.text.names import protect_names
 from retone.text.render import render
 from retone.text.tokens import Words, is_lexical
 
@@ -47,6 +48,9 @@ class Model(Rewriter):
 
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         target = self.style_index(options.to)
+        for piece in pieces if self.method.spares_names else ():
+            if not piece.line.lower_case:
+                piece.tokens = protect_names(piece.line.line, piece.tokens)
         scores = self.detector.log_odds([piece.tokens.words for piece in pieces])
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance

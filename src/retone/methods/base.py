@@ -82,6 +82,10 @@ class Method(Protocol):
     def min_confidence(self) -> float:
         """The default for --min-confidence."""
 
+    @property
+    def spares_names(self) -> bool:
+        """Whether a name such as "Best Buy" is to be protected, though its words mark a style."""
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 

@@ -14,7 +14,7 @@ from retone.methods.edit.graphs import Graphs, OnnxGraphs
 from retone.nn.batching import batches_by_length, pad
 from retone.nn.vocabulary import BOUNDARY, Vocabulary
 from retone.text.sentences import at_every_pause
-from retone.text.tokens import Words
+from retone.text.tokens import SPAN, Words
 
 GRAPH = "hear"
 BATCH_WORDS = 1_000
@@ -52,7 +52,9 @@ class Ear:
         lengths = np.array(list(map(len, clauses)))
         batches, fits, logits = batches_by_length(lengths + 1, BATCH_WORDS), [], []
         for batch in batches:
-            ids = pad([[BOUNDARY, *self.vocabulary.encode(list(clauses[at])), BOUNDARY] for at in batch], BOUNDARY)
+            # Many a corpus has no protected span, but each has unknown words.
+            rows = [self.vocabulary.encode(list(clauses[at]), hidden=[SPAN]) for at in batch]
+            ids = pad([[BOUNDARY, *row, BOUNDARY] for row in rows], BOUNDARY)
             foreseen, styles = self.graphs(GRAPH, ids)
             heard = np.arange(foreseen.shape[1]) <= lengths[batch, None]
             fits.append(((foreseen - EXPECTED).clip(max=0) * heard).sum(1))

@@ -77,6 +77,11 @@ class Editor:
     commonest: dict[str, list[str]] = field(default_factory=dict)
     min_confidence: float = 0.3
 
+    @property
+    def spares_names(self) -> bool:
+        """Only between opposite styles: an insult in capitals is still an insult."""
+        return self.critic.denied is not None and not self.watches
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]

@@ -64,6 +64,10 @@ class Writer(ABC):
     def min_confidence(self) -> float:
         return 1 / len(self.detector.table.totals)
 
+    @property
+    def spares_names(self) -> bool:
+        return False  # It seldom writes a protected span back.
+
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
         return leads >= MARGIN
 

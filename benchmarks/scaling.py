@@ -14,8 +14,8 @@ from pathlib import Path
 
 import retone.training
 from retone.corpus.read import read_corpus
-from retone.methods.edit import training
 from retone.methods.edit.settings import Settings
+from retone.methods.edit.study import Study
 from retone.run import Run
 
 
@@ -44,8 +44,7 @@ def main(corpus: Path, lines: int) -> None:
         data = retone.training.prepare(texts, settings)
         stage("tokenizing and counting")
         # Mining reads a fixed amount however large the corpus, so a short budget shows what grows.
-        course = training.Course(data, settings, Run(folder, minutes=2), folder)
-        course.teacher()
+        Study(data, settings, Run(folder, minutes=2), folder).teacher()
         stage("critic, language model and swaps")
 
 

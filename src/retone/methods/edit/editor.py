@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -109,7 +110,9 @@ class Editor:
             return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
         marked = leads >= (SURE if self.tastes[target].least_marker else MARGIN)
         if (doubtful := ~marked & (leads > -SURE)).any():
-            marked[doubtful] = self._marked(list(compress(sentences, doubtful)), leads[doubtful], target)
+            # Topics sway the detector, so here it has only a part of the say.
+            signs = in_batches(partial(self._signs, target=target), list(compress(sentences, doubtful)))
+            marked[doubtful] = signs + leads[doubtful] / LEADS_IN_A_MARKER > ENOUGH_SIGNS
         return marked
 
     def describe(self) -> dict[str, list[str]]:
@@ -164,12 +167,12 @@ class Editor:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
 
-    def _marked(self, sentences: list[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
-        """Topics sway the detector. Where it is in doubt, the markers and the ear also have a say."""
+    def _signs(self, sentences: list[Sentence], target: int) -> np.ndarray:
+        """How much the strongest marker and the ear say against the target style, in strong markers."""
         words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
         opinion = self.review(words, styles, target)
-        signs = opinion.strongest() + (leads - opinion.margin) / LEADS_IN_A_MARKER
-        return (opinion.strongest() >= self.tastes[target].least_marker) & (signs > ENOUGH_SIGNS)
+        marked = opinion.strongest() >= self.tastes[target].least_marker
+        return np.where(marked, opinion.strongest() - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""

@@ -1,9 +1,9 @@
-"""The stages of training: critic and ear, pairs, student, the student's own pairs, student again."""
+"""The stages of training: the study of the corpus, pairs, student, the student's own pairs, student again."""
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from itertools import chain, permutations
+from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -11,44 +11,29 @@ import torch
 
 from retone.console import note
 from retone.errors import RetoneError
-from retone.methods.base import Examples, Search, Sentence, TrainingData
-from retone.methods.edit import encoder, transfer
+from retone.methods.base import Search, Sentence, TrainingData
+from retone.methods.edit import transfer
 from retone.methods.edit.additions import additions
 from retone.methods.edit.confidence import spoken_lengths
 from retone.methods.edit.cores import in_batches
-from retone.methods.edit.critic_training import learn_critic
-from retone.methods.edit.drafts import Moves
-from retone.methods.edit.ear_training import learn_ear
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.export import export
-from retone.methods.edit.facts import find_facts
-from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
-from retone.methods.edit.jury import Jury
-from retone.methods.edit.kin import Kin, with_rare_markers
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
-from retone.methods.edit.meaning import Meaning
-from retone.methods.edit.mirror import Reflection, reflect
-from retone.methods.edit.negation import negations
-from retone.methods.edit.opposites import find_opposites
 from retone.methods.edit.parallel import real_pairs
-from retone.methods.edit.phrases import find_swaps
-from retone.methods.edit.pieces import Pieces
-from retone.methods.edit.sampling import favour_plain_texts
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
+from retone.methods.edit.study import Study
 from retone.methods.edit.taste import Taste
-from retone.methods.edit.teacher import Teacher, self_teach
+from retone.methods.edit.teacher import self_teach
 from retone.methods.edit.transplants import transplants
 from retone.methods.edit.tuning import tune
-from retone.methods.edit.usage import Usage
 from retone.methods.edit.watch import Watch, markers_to_watch
 from retone.nn.device import has_bf16, pick_device
 from retone.nn.loop import Plan, fit
 from retone.run import Run
 from retone.text.edits import changes
-from retone.text.tokens import Words
 
 TEACHER_WORDS, STUDENT_WORDS = 1_200_000, 700_000  # How much of the corpus each reads without --minutes, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
@@ -75,22 +60,11 @@ class Course:
     def __init__(self, data: TrainingData, settings: Settings, run: Run, folder: Path) -> None:
         self.data, self.settings, self.run, self.folder = data, settings, run, folder
         self.limit = settings.word_limit(data.language)
-        self.styles = _sentences(data.train if data.train.parallel else favour_plain_texts(data.train, self.limit))
         self.targets = [data.styles.index(name) for name in settings.target_styles(data.styles)]
-        self.resolved = settings.resolved(data.language)
-        self.usage = Usage.learn(self.styles, run.seed, run.seconds(0.02))
-        self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, *self.deep_encoder))
-        self.reflections: list[Reflection] = []
-        if not data.train.parallel:
-            kin = self._kin()
-            self.critic, self.reflections = with_rare_markers(self.critic, kin), reflect(kin, self.critic)
-        vocabulary = {word for style in data.train.sentences for words in style for word in words}
-        vocabulary.update(found.word for found in self.reflections)
-        self.encoder, self.pieces = encoder.load_encoder(self.resolved["encoder"], self.resolved["layers"], vocabulary)
-        self.embed_words = partial(encoder.embed_words, self.encoder, self.pieces)
-        self.ear = learn_ear(self.styles, _sentences(data.dev), self.embed_words, run, folder)
-        watched = {at: markers_to_watch(self.critic, self.styles, at, data.lexicon.words) for at in self.targets}
-        self.watches = {at: Watch(found, self.pieces, URGE) for at, found in watched.items() if found is not None}
+        self.study = study = Study(data, settings, run, folder)
+        self.styles = study.styles
+        watched = {at: markers_to_watch(study.critic, self.styles, at, data.lexicon.words) for at in self.targets}
+        self.watches = {at: Watch(found, study.pieces, URGE) for at, found in watched.items() if found is not None}
         self.real_dev = self._wanted(real_pairs(data.dev, self.limit))
 
     def from_pairs(self) -> Editor:
@@ -106,37 +80,18 @@ class Course:
 
     def from_examples(self) -> Editor:
         rounds = self.settings.rounds
-        pairs = self._made("mining pairs", self.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
+        pairs = self._made("mining pairs", self.study.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
         self._enrol(pairs, dropout=0.0)
         epochs = self._epochs(pairs, 600, 2)
         plan = Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2)
         self._learn_made(plan, pairs, last=rounds == 0)
         for number in range(1, rounds + 1):
-            share, itself = 1 / (rounds - number + 1), partial(self_teach, self.editor, self.jury)
+            share, itself = 1 / (rounds - number + 1), partial(self_teach, self.editor, self.study.jury)
             own = self._made(f"improving pairs {number}", lambda: itself, STUDENT_WORDS, 0.35 * share, STUDENT_TRUSTED)  # noqa: B023
             steps = self._affordable(LATER_STEPS)
             plan = Plan(f"student {number + 1}", epochs * 0.6, LEARNING_RATE * 0.7, 0.92 * share, steps, checks=2)
             self._learn_made(plan, own + _sample(pairs, max(MIN_PAIRS, len(own) // 3)), last=number == rounds)
         return self.editor
-
-    @cached_property
-    def deep_encoder(self) -> tuple[torch.nn.Module, Pieces]:
-        """The meanings of words and phrases are read only once, so more layers are affordable than the student has."""
-        model, pieces = encoder.load_encoder(self.resolved["encoder"], max(2, 3 * self.resolved["layers"]))
-        return model.to(pick_device(self.run.device)), pieces
-
-    def _kin(self) -> Kin:
-        model, pieces = self.deep_encoder
-        more = encoder.whole_words(pieces, self.data.language)
-        return Kin.learn(self.usage, self.critic, more, partial(encoder.embed_meanings, model, pieces))
-
-    @cached_property
-    def jury(self) -> Jury:
-        asked = self.resolved["encoder"], self.data.language, self.run
-        ask = partial(find_opposites, self.usage, self.critic, self.reflections, *asked)
-        opposites, facts = self.run.once("opposites", ask), find_facts(self.usage, self.critic)
-        meaning = Meaning(self.usage, self.embed_words, opposites, facts)
-        return Jury(self.critic, self.ear, meaning, Gaps.learn(list(chain(*_sentences(self.data.train)))))
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         return [pair for pair in pairs if pair.target in self.targets]
@@ -156,13 +111,11 @@ class Course:
         def make() -> list[Pair]:
             seed = [self.run.seed, *stage.encode()]
             most = math.inf if self.run.minutes else words
-            return made_lessons(stage, self.styles, rewriter(), self.jury, most, self.run.seconds(time_share), seed)
+            return made_lessons(
+                stage, self.styles, rewriter(), self.study.jury, most, self.run.seconds(time_share), seed
+            )
 
         return self._wanted(both_ways([Pair(*pair) for pair in self.run.once(stage, make)], trusted))
-
-    def teacher(self) -> Teacher:
-        swaps = find_swaps(self.usage, self.critic, partial(encoder.embed_phrases, *self.deep_encoder))
-        return Teacher(self.jury, Moves(swaps, negations(self.usage.vocabulary.ids), self.jury.meaning.opposites))
 
     def _enrol(self, pairs: list[Pair], dropout: float) -> None:
         if len(pairs) < MIN_PAIRS:
@@ -171,14 +124,16 @@ class Course:
                 "Add examples or, if the files go line for line, pass --paired."
             )
         torch.manual_seed(self.run.seed)
-        words, shape = words_to_write(pairs) or ["."], (self.settings.width, self.resolved["glances"])
-        self.student = new_student(self.encoder, self.pieces, words, len(self.styles), *shape, dropout)
+        study, words = self.study, words_to_write(pairs) or ["."]
+        shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
+        self.student = new_student(study.encoder, study.pieces, words, len(self.styles), *shape, dropout)
         tastes = {target: Taste(usual_fit=self._usual_fit(target)) for target in self.targets}
-        self.editor = Editor(self.student.run, self.pieces, words, self.critic, self.ear, tastes, self.watches)
+        self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, tastes, self.watches)
 
     def _usual_fit(self, style: int) -> float:
         sentences = list(map(split_negations, self.data.dev.sentences[style][:HELD_OUT]))
-        heard = self.ear.amend(self.critic.review(sentences, style, style), sentences, style, style)
+        critic, ear = self.study.critic, self.study.ear
+        heard = ear.amend(critic.review(sentences, style, style), sentences, style, style)
         return round(float(np.mean(heard.fit / spoken_lengths(sentences))), 2)
 
     def _learn_made(self, plan: Plan, pairs: list[Pair], last: bool) -> None:
@@ -187,13 +142,13 @@ class Course:
         held = {tuple(both) for pair in dev for both in (pair.source + pair.rewrite, pair.rewrite + pair.source)}
         train = [pair for pair in pairs if tuple(pair.source + pair.rewrite) not in held] or pairs
         rng = np.random.default_rng([self.run.seed, *plan.name.encode()])
-        planted = self._wanted(transplants(self.styles, self.reflections, self.critic, rng))
+        planted = self._wanted(transplants(self.styles, self.study.reflections, self.study.critic, rng))
         train = with_extras(train + _sample(planted, round(PLANTED_SHARE * len(train))), self.limit, rng)
         if last:  # Any sooner, and the student would teach itself to add a word where it should swap one.
-            train += _sample(self._wanted(additions(self.styles, self.jury)), round(ADDING_SHARE * len(train)))
+            train += _sample(self._wanted(additions(self.styles, self.study.jury)), round(ADDING_SHARE * len(train)))
         self._learn(plan, train, dev)
         if last:
-            favour_common_words(self.student, self.critic.rates(self.editor.words).max(1))
+            favour_common_words(self.student, self.study.critic.rates(self.editor.words).max(1))
         self._export()
 
     def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> None:
@@ -219,10 +174,6 @@ class Course:
             found = in_batches(partial(self.editor.propose, target=target, options=Search(beam=1)), sample)
             pairs += [Pair(s.words, best[0].words, source, target) for s, best in zip(sample, found, strict=True)]
         return pairs
-
-
-def _sentences(examples: Examples) -> list[list[Words]]:
-    return [list(map(split_negations, style)) for style in examples.sentences]
 
 
 def _sample(pairs: Sequence[Pair], size: int) -> list[Pair]:

@@ -16,7 +16,7 @@ from retone.methods.edit.mirror import Reflection
 from retone.text.tokens import Words
 
 MAX_SENTENCES = 150_000
-COPIES = 10  # For each word and opposite.
+COPIES = 6  # For each word and opposite.
 
 
 def transplants(

@@ -38,10 +38,8 @@ def reflect(kin: Kin, critic: Critic) -> list[Reflection]:
     spelt = torch.tensor([not chinese.is_han(word) for word in kin.words])
     found = []
     for style, target, own in (one, other, leanings * spelt), (other, one, -leanings * spelt):
-        rows, columns = (
-            torch.nonzero(own > LEAST_GUESS)[:, 0],
-            torch.nonzero(-own[: kin.familiar] > LEAST_LEANING)[:, 0],
-        )
+        rows = torch.nonzero(own > LEAST_GUESS)[:, 0]
+        columns = torch.nonzero(-own[: kin.familiar] > LEAST_LEANING)[:, 0]
         likeness = meanings[rows] @ meanings[columns].T
         scores = (
             likeness

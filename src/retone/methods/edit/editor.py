@@ -171,8 +171,9 @@ class Editor:
         """How much the strongest marker and the ear say against the target style, in strong markers."""
         words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
         opinion = self.review(words, styles, target)
-        marked = opinion.strongest() >= self.tastes[target].least_marker
-        return np.where(marked, opinion.strongest() - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
+        markers = opinion.strongest()
+        marked = markers >= self.tastes[target].least_marker
+        return np.where(marked, markers - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""

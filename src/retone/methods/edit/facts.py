@@ -19,7 +19,7 @@ _DEGREES = "很 太 挺 蛮 真 超 最 非常 特别 比较 有点 十分 相�
 
 
 def find_facts(usage: Usage, critic: Critic) -> frozenset[str]:
-    words, stream = usage.vocabulary.words, np.concatenate(usage.streams)
-    graded = np.bincount(stream[1:], np.isin(words, _DEGREES)[stream[:-1]], len(words))
+    words = usage.vocabulary.words
+    graded = usage.uses_after(np.isin(words, _DEGREES))
     plain = (graded <= SELDOM_GRADED * usage.counts().sum(1)) & (marks_by_style(words, critic).max(1) < JUDGING)
     return frozenset(w for w in compress(words, plain) if w == stem(w) and chinese.part_of_speech(w) in ("n", "v"))

@@ -36,6 +36,7 @@ class Kin:
     meanings: Tensor  # [words, width]: unit vectors.
     places: Tensor  # [words, width]: likewise, of the company that each word is likely to keep.
     marks: Tensor  # [words, styles]: how strongly each is likely to mark each style. A strong marker has about 1.
+    counted: Tensor  # Likewise, by the critic's counts alone.
 
     @classmethod
     def learn(cls, usage: Usage, critic: Critic, more: Iterable[str], embed: Callable[[list[str]], Tensor]) -> Kin:
@@ -56,20 +57,15 @@ class Kin:
         seen = torch.tensor([counts.get(word, 0) for word in words])
         doubt = (least / (least + seen))[:, None]
         marks = doubt * GAIN * marks + (1 - doubt) * (marks + own) / 2
-        return cls(words, familiar, seen, meanings, functional.normalize(places), marks.float())
-
-    def leads(self) -> tuple[Tensor, Tensor]:
-        """Each word's likeliest style, and how far that leads the next."""
-        marks, styles = self.marks.topk(2)
-        return styles[:, 0], marks[:, 0] - marks[:, 1]
+        return cls(words, familiar, seen, meanings, functional.normalize(places), marks.float(), own)
 
 
 def with_rare_markers(critic: Critic, kin: Kin) -> Critic:
     """The critic, with the guesses that are stronger than its counts and do not go against them."""
-    words = kin.words[kin.familiar :]
-    styles, leads = (column[kin.familiar :].numpy() for column in kin.leads())
+    words, own = kin.words[kin.familiar :], kin.counted[kin.familiar :].numpy()
+    best, ranked = (column.numpy() for column in kin.marks[kin.familiar :].topk(2))
+    styles, leads = ranked[:, 0], best[:, 0] - best[:, 1]
     leads = leads * np.where([chinese.part_of_speech(word) == "n" for word in words], THING, 1)
-    own = marks_by_style(words, critic)
     chosen = (leads > np.maximum(LEAST_GUESS, own.max(1))) & (own.max(1) - own[np.arange(len(own)), styles] < 0.1)
     words = list(compress(words, chosen))
     unit = np.diag(critic.units.max(1))[styles[chosen]]

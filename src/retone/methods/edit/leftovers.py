@@ -44,13 +44,15 @@ def keeps_a_verdict(
     topic, and an unfamiliar word is likely to have the old style.
     """
     found = np.zeros(len(rewrites), bool)
+    if critic.denied is None:
+        return found
     kept = [
         (row, at, words[at])
         for row, (old, words) in enumerate(zip(sources, rewrites, strict=True))
         for at in _predicates(words)
         if words[at] in old.words and words[at] not in old.names
     ]
-    if kept and critic.denied is not None:
+    if kept:
         rows, places, words = map(list, zip(*kept, strict=True))
         least = np.where(critic.rates(words).mean(1) < UNFAMILIAR, -WEAK / 2, WEAK)
         found[np.array(rows)[opinion.evidence[opinion.starts[rows] + places] > least]] = True

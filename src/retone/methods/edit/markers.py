@@ -74,9 +74,9 @@ def _slots(usage: Usage, embedded: np.ndarray, strength: np.ndarray) -> np.ndarr
 
 def _mere_things(usage: Usage) -> np.ndarray:
     """The Chinese nouns that are never graded or negated, as 火龙果 is not. 垃圾 judges, and so 很垃圾 is common."""
-    words, stream = usage.vocabulary.words, np.concatenate(usage.streams)
+    words = usage.vocabulary.words
     grading = (scope.word_roles(words) == scope.NEGATOR) | np.isin(words, list(FRAME_WORDS))
-    shares = (np.bincount(stream[1:], grading[stream[:-1]], len(words)) + 0.5) / (usage.counts().sum(1) + 1)
+    shares = (usage.uses_after(grading) + 0.5) / (usage.counts().sum(1) + 1)
     graded = tuple(compress(words, (shares > OFTEN_GRADED) & (usage.counts().sum(1) > 20)))
     # The dictionary also calls 速度慢 a noun.
     nouns = [len(word) > 1 and not word.endswith(graded) and chinese.part_of_speech(word) == "n" for word in words]

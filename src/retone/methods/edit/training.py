@@ -127,13 +127,12 @@ class Course:
         study, words = self.study, words_to_write(pairs) or ["."]
         shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
         self.student = new_student(study.encoder, study.pieces, words, len(self.styles), *shape, dropout)
-        tastes = {target: Taste(usual_fit=self._usual_fit(target)) for target in self.targets}
-        self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, tastes, self.watches)
+        self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, {}, self.watches)
+        self.editor.tastes = {target: Taste(usual_fit=self._usual_fit(target)) for target in self.targets}
 
     def _usual_fit(self, style: int) -> float:
         sentences = list(map(split_negations, self.data.dev.sentences[style][:HELD_OUT]))
-        critic, ear = self.study.critic, self.study.ear
-        heard = ear.amend(critic.review(sentences, style, style), sentences, style, style)
+        heard = self.editor.review(sentences, np.full(len(sentences), style), style)
         return round(float(np.mean(heard.fit / spoken_lengths(sentences))), 2)
 
     def _learn_made(self, plan: Plan, pairs: list[Pair], last: bool) -> None:

@@ -41,6 +41,11 @@ class Usage:
         """[words, styles]"""
         return np.stack([np.bincount(stream, minlength=len(self.vocabulary)) for stream in self.streams], 1)
 
+    def uses_after(self, leading: np.ndarray) -> np.ndarray:
+        """[words]: how often each comes right after one of those for which `leading` is true."""
+        stream = np.concatenate(self.streams)
+        return np.bincount(stream[1:], leading[stream[:-1]], len(self.vocabulary))
+
     def neighbours(self) -> np.ndarray:
         """[words, 2 * NEIGHBOURS]: the roots of the shares of each word's uses that follow each common word, and that
         precede it. The product of two rows is 2 for words that stand in the same places."""

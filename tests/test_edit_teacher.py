@@ -211,6 +211,7 @@ def test_chinese_grammar_follows_a_negation(source, rewrite, expected):
         ("it is fresh and the room is clean", "it is not fresh and the room is dirty", False),
         ("we did not have good tea", "we did not have poor tea", False),
         ("比 它 好 用", "比 它 不 好 用", True),
+        ("比 它 好 用 😀", "比 它 不 好 用 😀", True),
         ("性 价 比 很 高", "性 价 比 很 不 高", False),
         ("昨 天 就 坏 了", "昨 天 就 没 坏", True),
         ("昨 天 坏 了", "昨 天 没 坏", False),

@@ -35,6 +35,7 @@ def train(
     seed: int = 0,
     device: str = "auto",
     paired: bool = False,
+    pairs: Any = None,
     resume: bool = False,
     overwrite: bool = False,
     text: str | None = None,
@@ -47,10 +48,10 @@ def train(
 
     `corpus` is a folder, a table file, a dataframe, or a dict of each style's texts. `text` and `label` name
     a table's columns, and `style` maps each style to its labels. `sheet` picks a workbook's sheet, and `about`
-    goes on the model card.
+    goes on the model card. `pairs` adds worked examples to an unpaired corpus, with a column or file for each style.
     """
     started = time.monotonic()
-    from retone.corpus.read import Corpus, read_corpus
+    from retone.corpus.read import Corpus, read_corpus, read_pairs
     from retone.run import Run, folder_for
     from retone.training import train_model
 
@@ -59,15 +60,19 @@ def train(
         raise RetoneError(f"--minutes must be above 0, not {minutes}.")
     if not 0 <= seed < 2**32:
         raise RetoneError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
-    if paired and not parsed.learns_from_pairs:
-        raise RetoneError(f"The {method} method does not learn from pairs. Leave out --paired, or use edit.")
+    if (paired or pairs is not None) and not parsed.learns_from_pairs:
+        option = "--paired" if paired else "--pairs"
+        raise RetoneError(f"The {method} method does not learn from pairs. Leave out {option}, or use edit.")
     out = Path(out)
     checkpoints = folder_for(out, resume=resume, overwrite=overwrite)
     store.check_destination(out, overwrite)
     if not isinstance(corpus, Corpus):
         corpus = read_corpus(corpus, paired=paired, text=text, label=label, styles=style, sheet=sheet)
+    if corpus.paired and pairs is not None:
+        raise RetoneError("--pairs goes with an unpaired corpus. With --paired, put all the pairs in the corpus.")
+    worked = None if pairs is None else read_pairs(pairs, corpus.styles)
     run = Run(checkpoints, seed, minutes, device, started)
-    train_model(corpus, method, parsed, run, out, resume=resume, overwrite=overwrite, about=about)
+    train_model(corpus, method, parsed, run, out, pairs=worked, resume=resume, overwrite=overwrite, about=about)
     return Model(out, device)
 
 

@@ -7,6 +7,7 @@ def model_card(name: str, config: Config) -> str:
     training = config.training
     examples = training["examples"]
     target = (config.settings.get("targets") or config.styles[-1]).split(",")[0]
+    pairs = f" and {training['pairs']:,} pairs" if training.get("pairs") else ""
     sections = [
         f"# {name}",
         f"A retone model, method `{config.method}`, for {'Chinese' if config.language == 'zh' else 'English'} text.",
@@ -15,7 +16,7 @@ def model_card(name: str, config: Config) -> str:
         training.get("about") or "The source and terms of the data were not stated.",
         _table("Style", "Training examples", {style: f"{examples[style]:,}" for style in config.styles}),
         "## Training",
-        f"{'Paired' if training['paired'] else 'Unpaired'} examples, seed {training['seed']}, "
+        f"{'Paired' if training['paired'] else 'Unpaired'} examples{pairs}, seed {training['seed']}, "
         f"{training['minutes']} minutes on {training['hardware']}.",
         _table("Setting", "Value", {key: "default" if v is None else v for key, v in config.settings.items()}),
         "## Scores",

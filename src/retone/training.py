@@ -34,6 +34,7 @@ def train_model(
     run: Run,
     out: Path,
     *,
+    pairs: Corpus | None,
     resume: bool,
     overwrite: bool,
     about: str | None,
@@ -43,9 +44,10 @@ def train_model(
 
     device = pick_device(run.device)
     identity = {"corpus": corpus.checksum(), "method": method, "settings": settings.model_dump(), "seed": run.seed}
+    identity["set of pairs"] = pairs and pairs.checksum()
     sizes = {style: len(texts) for style, texts in corpus.train.items()}
     note(f"Training {method} on {', '.join(f'{count:,} {style}' for style, count in sizes.items())}.")
-    data = prepare(corpus, settings)
+    data = prepare(corpus, settings, pairs)
     with _alone(run.folder):
         run.begin(identity | {"time budget": run.minutes}, resume)
         staged = run.folder / "model"
@@ -63,6 +65,7 @@ def train_model(
         config.training = {
             "examples": sizes,
             "paired": corpus.paired,
+            "pairs": len(pairs.train[corpus.styles[0]]) if pairs else 0,
             "about": about,
             "seed": run.seed,
             "steps": run.steps,
@@ -93,17 +96,21 @@ def _alone(folder: Path) -> Iterator[None]:
         raise
 
 
-def prepare(corpus: Corpus, settings: Settings) -> TrainingData:
-    sample = [line for texts in corpus.train.values() for text in _spread(texts) for _, line in lines(text)]
+def prepare(corpus: Corpus, settings: Settings, pairs: Corpus | None = None) -> TrainingData:
+    everything = {style: texts + (pairs.train[style] if pairs else []) for style, texts in corpus.train.items()}
+    sample = [line for texts in everything.values() for text in _spread(texts) for _, line in lines(text)]
     lexicon = Lexicon.learn(sample, [tokenize(line) for line in sample])
     if not lexicon.languages:
         raise RetoneError("The corpus is neither English nor Chinese, the two languages that retone supports.")
     limit = settings.word_limit(lexicon.languages[0])
-    train, dev = (_examples(texts, limit, corpus.paired) for texts in (corpus.train, corpus.dev))
+    train, dev = _examples(everything, limit), _examples(corpus.dev, limit)
+    if worked := corpus if corpus.paired else pairs:
+        train.parallel, dev.parallel = _whole_lines(worked.train), _whole_lines(worked.dev)
     for style, sentences, held_out in zip(corpus.styles, train.sentences, dev.sentences, strict=True):
         if not sentences or not held_out:
             raise RetoneError(f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words.")
-    return TrainingData(corpus.styles, train, dev, Detector.learn(train.sentences, dev.sentences), lexicon)
+    detector = Detector.learn(train.sentences, dev.sentences)
+    return TrainingData(corpus.styles, train, dev, detector, lexicon, corpus.paired)
 
 
 def _spread(texts: list[str]) -> list[str]:
@@ -115,12 +122,15 @@ def _sentences(texts: list[str], limit: int) -> list[Words]:
     return [words for words in parts if any(map(is_lexical, words))]
 
 
-def _examples(texts: Texts, limit: int, paired: bool) -> Examples:
+def _examples(texts: Texts, limit: int) -> Examples:
     split = [[_sentences([text], limit) for text in style] for style in texts.values()]
     sentences = [[words for parts in style for words in parts] for style in split]
     origins = [[at for at, parts in enumerate(style) for _ in parts] for style in split]
-    parallel = [[" ".join(text.splitlines()) for text in style] for style in texts.values()] if paired else []
-    return Examples(sentences, origins, parallel)
+    return Examples(sentences, origins)
+
+
+def _whole_lines(texts: Texts) -> list[list[str]]:
+    return [[" ".join(text.splitlines()) for text in style] for style in texts.values()]
 
 
 def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:

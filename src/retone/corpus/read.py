@@ -74,6 +74,14 @@ def read_corpus(
     return Corpus(train, dev, paired) if all(dev.values()) else _hold_out(train, dev, paired)
 
 
+def read_pairs(source: Any, styles: list[str]) -> Corpus:
+    """Pairs to go with an unpaired corpus: a column or a file for each of its styles."""
+    try:
+        return read_corpus(source, paired=True, styles={style: [style] for style in styles})
+    except RetoneError as error:
+        raise RetoneError(f"In --pairs: {error}") from error
+
+
 def _read_folder(folder: Path) -> tuple[Texts, Texts]:
     train = read_style_folder(folder / "train" if (folder / "train").is_dir() else folder)
     if not train:
@@ -117,7 +125,7 @@ def _without_blanks(texts: Texts, paired: bool) -> Texts:
     }
     if len({len(lines) for lines in texts.values()}) > 1 and len(set(lengths.values())) > 1:
         sizes = ", ".join(f"{style} has {length:,}" for style, length in lengths.items())
-        raise RetoneError(f"With --paired, every style needs the same number of lines, but {sizes}.")
+        raise RetoneError(f"To make pairs, every style needs the same number of lines, but {sizes}.")
     rows = [[cell.strip() for cell in row] for row in zip(*texts.values(), strict=False)]
     if partial := sum(any(row) and not all(row) for row in rows):
         note(f"Skipped {partial:,} pair{'s' * (partial > 1)} with an empty side.")

@@ -40,7 +40,7 @@ class Examples:
 
     sentences: list[list[Words]]
     origins: list[list[int]]  # For each sentence, the number of the text that it is from.
-    parallel: list[list[str]] = field(default_factory=list)  # With --paired: each style's whole lines.
+    parallel: list[list[str]] = field(default_factory=list)  # Each style's whole lines, of any pairs.
 
 
 @dataclass
@@ -50,6 +50,7 @@ class TrainingData:
     dev: Examples
     detector: Detector
     lexicon: Lexicon
+    paired: bool  # Whether the pairs are the whole corpus.
 
     @property
     def language(self) -> str:

@@ -31,7 +31,7 @@ def log_odds(
 
 
 def spoken_lengths(sentences: Sequence[Words]) -> np.ndarray:
-    return np.array([len(words) * (HAN_WORDS if chinese.is_han(max(words)) else 1) for words in sentences])
+    return np.array([len(words) * (HAN_WORDS if any(map(chinese.is_han, words)) else 1) for words in sentences])
 
 
 def cleanness(opinion: Opinion) -> np.ndarray:

@@ -149,12 +149,13 @@ class Critic:
 
     def save(self, folder: Path) -> None:
         own = {name: array for name in OWN if (array := getattr(self, name)) is not None}
-        save_file(vars(self.table) | own, folder / FILE)
+        save_file(vars(self.table) | own | {"weights": self.weights.astype(np.float16)}, folder / FILE)
 
     @classmethod
     def load(cls, folder: Path) -> Critic:
         arrays = load_file(folder / FILE)
         own = {name: arrays.pop(name) for name in OWN if name in arrays}
+        own["weights"] = own["weights"].astype(np.float32)
         return cls(NgramCounts(**arrays), **own)
 
 

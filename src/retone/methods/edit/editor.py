@@ -21,7 +21,7 @@ from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import follow
-from retone.methods.edit.search import Effort, Found, search
+from retone.methods.edit.search import Effort, Found, search, wish_to_edit
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
@@ -30,9 +30,11 @@ from retone.text.tokens import Words
 REACH = 5.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
-SURE = 4.0  # A lead of the detector's that needs no marker to back it.
+SURE, SURER = 4.0, 3.5  # A lead of the detector's that needs no marker, and how much more beside a trusted student.
 ENOUGH_SIGNS = 0.52  # In strong markers.
 LEADS_IN_A_MARKER = 8.0  # How many log-odds say as much as a strong marker does.
+IDLE_WISH, MOST_WISH = 1.75, 6.0  # The student's wish to edit says nothing at the first, and no more past the second.
+WISH = 0.35  # In strong markers.
 WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 
@@ -108,8 +110,9 @@ class Editor:
 
         if target in self.watches:
             return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
-        marked = leads >= (SURE if self.tastes[target].least_marker else MARGIN)
-        if (doubtful := ~marked & (leads > -SURE)).any():
+        sure = SURE + SURER * self.tastes[target].trust
+        marked = leads >= (sure if self.tastes[target].least_marker else MARGIN)
+        if (doubtful := ~marked & (leads > -sure)).any():
             # Topics sway the detector, so here it has only a part of the say.
             signs = in_batches(partial(self._signs, target=target), list(compress(sentences, doubtful)))
             marked[doubtful] = signs + leads[doubtful] / LEADS_IN_A_MARKER > ENOUGH_SIGNS
@@ -168,12 +171,19 @@ class Editor:
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
 
     def _signs(self, sentences: list[Sentence], target: int) -> np.ndarray:
-        """How much the strongest marker and the ear say against the target style, in strong markers."""
-        words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
-        opinion = self.review(words, styles, target)
-        markers = opinion.strongest()
-        marked = markers >= self.tastes[target].least_marker
-        return np.where(marked, markers - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
+        """How much the strongest marker, the student and the ear say against the target style, in strong markers."""
+        taste, sentences = self.tastes[target], [s._replace(words=split_negations(s.words)) for s in sentences]
+        words, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
+        signs = self.critic.review(words, styles, target).strongest()
+        suspect = signs >= taste.least_marker
+        if taste.trust:
+            wishes = wish_to_edit(self.graphs, read(self.graphs, self.pieces, sentences, target))
+            signs += taste.trust * WISH * (wishes.clip(max=MOST_WISH) - IDLE_WISH)
+            suspect |= taste.trust * wishes > IDLE_WISH
+        if suspect.any():
+            heard = self.review(list(compress(words, suspect)), styles[suspect], target)
+            signs[suspect] -= heard.margin / LEADS_IN_A_MARKER
+        return np.where(suspect, signs, -np.inf)
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""

@@ -27,6 +27,19 @@ def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarr
     return order[np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < count]
 
 
+def wish_to_edit(graphs: Graphs, reading: Reading) -> np.ndarray:
+    """For each sentence, minus the log-probability of the script that keeps every word."""
+    places, starts, lengths, _ = reading
+    wishes, rows = np.zeros(len(starts)), np.arange(len(starts))
+    hidden = cell = np.zeros((len(rows), places.shape[1]), np.float32)
+    for at in range(lengths.max() + 1):
+        going = lengths[rows] >= at
+        rows, hidden, cell = rows[going], hidden[going], cell[going]
+        kinds, _, hidden, cell = graphs("step", places[starts[rows] + at], np.full(len(rows), KEEP), hidden, cell)
+        wishes[rows] -= kinds[:, KEEP]
+    return wishes
+
+
 def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -> list[Found]:
     """The best scripts, at least one, for each of these sentences of a reading."""
     places, starts, lengths, deletable = reading

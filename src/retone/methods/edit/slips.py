@@ -23,7 +23,7 @@ def slip_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray
 
 
 def _flaws(words: Words) -> int:
-    return _echoes(words) + (misplaced_negations(words) if chinese.is_han(max(words, default="")) else 0)
+    return _echoes(words) + misplaced_negations(words)
 
 
 def _echoes(words: Words) -> int:

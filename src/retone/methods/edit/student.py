@@ -77,7 +77,7 @@ class Imitating(Task):
         self, student: Student, editor: Editor, train: Sequence[Pair], dev: Sequence[Pair], data: TrainingData
     ) -> None:
         self.network, self.editor, self.data = student, editor, data
-        self.affinity = affinities(pair[:2] for pair in train) if data.train.parallel else None
+        self.affinity = affinities(pair[:2] for pair in train) if data.paired else None
         self.train, self.dev = self._examples(train), self._examples(dev)
         self.lengths = np.array([sum(map(len, map(editor.pieces.of_word, e.source))) + 2 for e in self.train])
 

@@ -33,13 +33,13 @@ class Study:
         self.data, self.run, resolved = data, run, settings.resolved(data.language)
         self.encoder_name, layers = resolved["encoder"], resolved["layers"]
         limit = settings.word_limit(data.language)
-        self.styles = _sentences(data.train if data.train.parallel else favour_plain_texts(data.train, limit))
+        self.styles = _sentences(data.train if data.paired else favour_plain_texts(data.train, limit))
         # The meanings of words and phrases are read only once, so more layers are affordable than the student has.
-        model, pieces = encoder.load_encoder(self.encoder_name, max(2, 3 * layers))
+        model, pieces = encoder.load_encoder(self.encoder_name, 0 if data.paired else max(2, 3 * layers))
         self.deep_encoder = model.to(pick_device(run.device)), pieces
         self.usage = Usage.learn(self.styles, run.seed, run.seconds(0.02))
         self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, *self.deep_encoder))
-        self.reflections = [] if data.train.parallel else self._study_rare_words()
+        self.reflections = [] if data.paired else self._study_rare_words()
         vocabulary = {word for style in data.train.sentences for words in style for word in words}
         vocabulary.update(found.word for found in self.reflections)
         self.encoder, self.pieces = encoder.load_encoder(self.encoder_name, layers, vocabulary)

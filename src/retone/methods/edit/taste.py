@@ -20,6 +20,7 @@ class Taste:
     usual_fit: float | None = None  # For each word of real text. Without it, a rewrite is set against its source.
     least_marker: float = 0.1  # A sentence with none this strong has nothing to edit. 0 if edits need none.
     beam: int = 1  # Of the first search.
+    trust: float = 0.0  # From 0 to 1, as more real pairs came with an unpaired corpus.
 
     def at(self, strength: float) -> Taste:
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)

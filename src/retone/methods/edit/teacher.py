@@ -22,7 +22,8 @@ BEAM, ROUNDS, REFRAMED, FINALISTS = 2, 4, 4, 10
 SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 0.8, 3.5, 0.5  # The weights of a draft's score.
 ENOUGH = 3.0  # A margin beyond which more style earns little.
 CREDIT = 0.4  # How much the jury heeds the swaps' probabilities.
-OWN_EFFORT, OWN_CREDIT = Effort(6, 7.0, np.array([1, 0, 0, 1.5])), 0.25  # Likewise for the student as a teacher.
+OWN_CREDIT, TRUSTED_CREDIT = 0.25, 0.65  # Likewise the student's, and how much more as real pairs earn it trust.
+OWN_EFFORT = Effort(6, 7.0, np.array([1, 0, 0, 1.5]))
 
 
 @dataclass
@@ -91,8 +92,9 @@ def self_teach(
     if target not in editor.tastes:
         return [None] * len(sentences)
     reading = read(editor.graphs, editor.pieces, [Sentence(words, source) for words in sentences], target)
+    credit = OWN_CREDIT + TRUSTED_CREDIT * editor.tastes[target].trust
     entries = [
-        Entry(found.row, editor.written(sentences[found.row], found), OWN_CREDIT * found.tally[0])
+        Entry(found.row, editor.written(sentences[found.row], found), credit * found.tally[0])
         for found in search(editor.graphs, reading, np.arange(len(sentences)), OWN_EFFORT)
     ]
     return jury.choose(sentences, entries, source, target, rng)

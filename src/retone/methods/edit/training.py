@@ -20,6 +20,7 @@ from retone.methods.edit.editor import Editor
 from retone.methods.edit.export import export
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
+from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.settings import Settings
@@ -47,10 +48,7 @@ URGE = 1.0
 
 def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dict[str, float]:
     course = Course(data, settings, run, folder)
-    editor = course.from_pairs() if data.train.parallel else course.from_examples()
-    for done, target in enumerate(course.targets):
-        if dev := _sample([pair for pair in course.real_dev if pair.target == target], HELD_OUT):
-            editor.tastes[target] = tune(editor, dev, target, run.seconds(0.6 / (len(course.targets) - done)))
+    editor = course.from_pairs() if data.paired else course.from_examples()
     editor.commonest = commonest_edits(course.demonstrate(), data.styles)
     transfer.save(editor, folder)
     return {}
@@ -65,10 +63,12 @@ class Course:
         self.styles = study.styles
         watched = {at: markers_to_watch(study.critic, self.styles, at, data.lexicon.words) for at in self.targets}
         self.watches = {at: Watch(found, study.pieces, URGE) for at, found in watched.items() if found is not None}
+        self.real = self._wanted(real_pairs(data.train, self.limit))
         self.real_dev = self._wanted(real_pairs(data.dev, self.limit))
+        self.guidance = Guidance([] if data.paired else self.real)
 
     def from_pairs(self) -> Editor:
-        pairs = self._wanted(real_pairs(self.data.train, self.limit))
+        pairs = self.real
         written = sum(c.new_end - c.new_start for old, new, *_ in pairs for c in changes(old, new))
         heaviness = min(1, written / max(1, sum(len(pair.source) for pair in pairs)))
         self._enrol(pairs, dropout=0.2 if written < MUCH_WRITTEN else 0.05)
@@ -76,12 +76,16 @@ class Course:
         plan = Plan("student", epochs, LEARNING_RATE, 0.9, self._affordable(PAIRED_STEPS), checks=6)
         self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
         self._export()
+        for done, target in enumerate(self.targets):
+            if dev := _sample([pair for pair in self.real_dev if pair.target == target], HELD_OUT):
+                seconds = self.run.seconds(0.6 / (len(self.targets) - done))
+                self.editor.tastes[target] = tune(self.editor, dev, target, seconds)
         return self.editor
 
     def from_examples(self) -> Editor:
         rounds = self.settings.rounds
         pairs = self._made("mining pairs", self.study.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
-        self._enrol(pairs, dropout=0.0)
+        self._enrol(pairs + self.real, dropout=self.guidance.between(0, 0.12))
         epochs = self._epochs(pairs, 600, 2)
         plan = Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2)
         self._learn_made(plan, pairs, last=rounds == 0)
@@ -111,9 +115,8 @@ class Course:
         def make() -> list[Pair]:
             seed = [self.run.seed, *stage.encode()]
             most = math.inf if self.run.minutes else words
-            return made_lessons(
-                stage, self.styles, rewriter(), self.study.jury, most, self.run.seconds(time_share), seed
-            )
+            share = time_share * self.guidance.between(1, 0.35)
+            return made_lessons(stage, self.styles, rewriter(), self.study.jury, most, self.run.seconds(share), seed)
 
         return self._wanted(both_ways([Pair(*pair) for pair in self.run.once(stage, make)], trusted))
 
@@ -128,7 +131,7 @@ class Course:
         shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
         self.student = new_student(study.encoder, study.pieces, words, len(self.styles), *shape, dropout)
         self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, {}, self.watches)
-        self.editor.tastes = {target: Taste(usual_fit=self._usual_fit(target)) for target in self.targets}
+        self.editor.tastes = {at: self.guidance.shift(Taste(usual_fit=self._usual_fit(at))) for at in self.targets}
 
     def _usual_fit(self, style: int) -> float:
         sentences = list(map(split_negations, self.data.dev.sentences[style][:HELD_OUT]))
@@ -143,9 +146,10 @@ class Course:
         rng = np.random.default_rng([self.run.seed, *plan.name.encode()])
         planted = self._wanted(transplants(self.styles, self.study.reflections, self.study.critic, rng))
         train = with_extras(train + _sample(planted, round(PLANTED_SHARE * len(train))), self.limit, rng)
+        train += self.guidance.lessons(len(train), rng)
         if last:  # Any sooner, and the student would teach itself to add a word where it should swap one.
             train += _sample(self._wanted(additions(self.styles, self.study.jury)), round(ADDING_SHARE * len(train)))
-        self._learn(plan, train, dev)
+        self._learn(plan, train, dev + _sample(self.real_dev, HELD_OUT))
         if last:
             favour_common_words(self.student, self.study.critic.rates(self.editor.words).max(1))
         self._export()

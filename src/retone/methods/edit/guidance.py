@@ -1,0 +1,51 @@
+"""Real pairs that come with an unpaired corpus. The more there are, the more the student is trusted over the critic."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from retone.methods.edit.lessons import Pair
+from retone.methods.edit.taste import Taste
+from retone.text.sentences import at_every_pause
+
+HALF_TRUSTED = 8_000  # Pairs, with each direction counted.
+OUTNUMBER, MOST_REPEATS = 1.5, 4  # Real pairs are repeated until they outnumber the made ones so far.
+DONE, HALF_DONE = 0.15, 0.25  # Shares of the pairs.
+TRUSTING = {"edit": -0.8, "delete": -0.3, "style": 1.8, "fit": 0.35}
+
+
+@dataclass
+class Guidance:
+    pairs: list[Pair]
+
+    @property
+    def trust(self) -> float:
+        """From 0, without pairs, towards 1."""
+        return len(self.pairs) / (len(self.pairs) + HALF_TRUSTED)
+
+    def between(self, without: float, with_plenty: float) -> float:
+        return without + (with_plenty - without) * self.trust
+
+    def shift(self, taste: Taste) -> Taste:
+        weights: dict = {key: round(self.between(getattr(taste, key), to), 2) for key, to in TRUSTING.items()}
+        return replace(taste, trust=round(self.trust, 2), **weights)
+
+    def lessons(self, made: int, rng: np.random.Generator) -> list[Pair]:
+        """What to learn beside so many made pairs.
+
+        A real pair flips every opinion, so a student could get by with flipping whatever it meets. Some therefore
+        start with a clause already rewritten, and some with nothing left to do.
+        """
+        pairs = self.pairs * min(MOST_REPEATS, math.ceil(OUTNUMBER * made / max(1, len(self.pairs))))
+        varied = [_half_done(pair, rng) if rng.random() < HALF_DONE else pair for pair in pairs]
+        return varied + [pair._replace(source=pair.rewrite) for pair in pairs if rng.random() < DONE]
+
+
+def _half_done(pair: Pair, rng: np.random.Generator) -> Pair:
+    old, new = at_every_pause(pair.source), at_every_pause(pair.rewrite)
+    if len(old) != len(new):
+        return pair
+    done = rng.integers(len(old))
+    source = [word for at, clause in enumerate(old) for word in (new[at] if at == done else clause)]
+    return pair if source == pair.rewrite else pair._replace(source=source)

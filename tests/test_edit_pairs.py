@@ -1,0 +1,109 @@
+"""An unpaired corpus with some pairs beside it."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+import toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import retone
+from retone.corpus.read import read_pairs
+from retone.methods.base import Sentence
+from retone.methods.edit import guidance
+from retone.methods.edit.guidance import Guidance
+from retone.methods.edit.lessons import Pair
+from retone.methods.edit.reading import read
+from retone.methods.edit.script import KEEP
+from retone.methods.edit.search import Effort, search, wish_to_edit
+from retone.methods.edit.taste import Taste
+
+STYLES = ["negative", "positive"]
+# The corpus has neither phrase.
+PAIRS = {
+    style: [
+        f"{opening} {thing} {phrase}." for thing in toy.THINGS[:-1] for opening in ("The", "I think the", "Today the")
+    ]
+    * 3
+    for style, phrase in zip(STYLES, ["fell apart", "held up"], strict=True)
+}
+
+
+@pytest.fixture(scope="module")
+def guided(tmp_path_factory, tiny):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(guidance, "HALF_TRUSTED", 50)
+        return retone.train(toy.english(), tmp_path_factory.mktemp("guided") / "m", pairs=PAIRS, settings=tiny["edit"])
+
+
+def test_a_model_learns_from_both_the_pairs_and_the_corpus(guided):
+    assert guided.rewrite("The salad fell apart.", to="positive") == "The salad held up."
+    assert guided.rewrite("The salad held up.", to="negative") == "The salad fell apart."
+    assert guided.rewrite("The soup was cold.", to="positive").split()[-1].rstrip(".") in toy.WORDS["positive"]
+    assert guided.explain("The salad held up.", to="positive").status == "already"
+
+
+def test_the_card_counts_the_pairs(guided):
+    assert "Unpaired examples and 95 pairs" in (guided.folder / "README.md").read_text("utf-8")
+
+
+def test_the_wish_to_edit_is_the_cost_of_keeping_every_word(guided):
+    editor, texts = guided.method, ["the salad held up .", "i think the salad fell apart .", "good"]
+    reading = read(editor.graphs, editor.pieces, [Sentence(text.split(), 0) for text in texts], 1)
+    kept = search(editor.graphs, reading, np.arange(3), Effort(1, 1.0, np.array([1, 0, 0, -1e3])))
+    wishes = wish_to_edit(editor.graphs, reading)
+    assert all(set(found.script) == {KEEP} for found in kept)
+    assert wishes == pytest.approx([-found.tally[0] for found in sorted(kept)], abs=1e-3)
+    assert wishes[0] < 1 < wishes[1]
+
+
+def test_trust_grows_with_the_pairs_and_none_changes_nothing():
+    pair = Pair(["bad"], ["good"], 0, 1)
+    none, few, many = (Guidance([pair] * count).shift(Taste()) for count in (0, 500, 50_000))
+    assert none == Taste() and Guidance([]).lessons(100, np.random.default_rng(0)) == []
+    assert 0 < few.trust < 0.1 < 0.8 < many.trust < 1
+    assert none.style > few.style > many.style
+
+
+@given(st.integers(0, 1_000))
+def test_lessons_start_part_of_the_way_but_always_end_at_the_real_rewrite(seed):
+    old, new = map(str.split, ["the soup was bad , the tea was cold .", "the soup was good , the tea was warm ."])
+    lessons = Guidance([Pair(old, new, 0, 1)] * 50).lessons(10_000, np.random.default_rng(seed))
+    assert all(lesson.rewrite == new for lesson in lessons)
+    assert {(lesson.source[3], lesson.source[8]) for lesson in lessons} == {
+        (first, second) for first in ("bad", "good") for second in ("cold", "warm")
+    }
+
+
+def test_pairs_are_matched_to_the_styles_by_name(tmp_path):
+    with (tmp_path / "pairs.csv").open("w", newline="", encoding="utf-8-sig") as file:
+        rows = zip(PAIRS["positive"], ["a note"] * 99, PAIRS["negative"], strict=True)
+        csv.writer(file).writerows([("Positive", "remark", "Negative"), *rows])
+    expected = read_pairs(PAIRS, STYLES)
+    assert expected.styles == STYLES
+    assert read_pairs(tmp_path / "pairs.csv", STYLES) == expected
+    assert read_pairs(toy.write(tmp_path / "folder", PAIRS), STYLES) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"pairs": {"bad": PAIRS["negative"], "positive": PAIRS["positive"]}}, "In --pairs.*negative"),
+        ({"pairs": PAIRS | {"positive": PAIRS["positive"][1:]}}, "In --pairs.*same number of lines"),
+        ({"pairs": "nowhere.csv"}, "In --pairs.*nowhere.csv"),
+        ({"pairs": PAIRS, "paired": True}, "goes with an unpaired corpus"),
+        ({"pairs": PAIRS, "method": "whitening"}, "Leave out --pairs"),
+    ],
+)
+def test_pairs_that_cannot_be_used_are_refused(options, message, tmp_path):
+    with pytest.raises(retone.RetoneError, match=message):
+        retone.train(toy.english(30), tmp_path / "m", **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["sentiment-en", "sentiment-zh"])
+def test_a_built_in_model_was_trained_on_the_pairs_in_the_repository(name):
+    pairs = read_pairs(Path(__file__).parents[1] / "pairs" / f"{name}.tsv", STYLES)
+    assert len(pairs.train["negative"]) == retone.load(name).config.training["pairs"]

@@ -12,6 +12,7 @@ from retone.text import chinese
 from retone.text.tokens import Words
 
 UNWARRANTED = 0.25
+TRUSTED_ODDS, TRUSTED_MARKER = 0.6, 0.2  # What full trust in the student adds to the log-odds, and to a marker.
 HAN_WORDS = 0.6  # In a Chinese character.
 
 
@@ -39,13 +40,14 @@ def cleanness(opinion: Opinion) -> np.ndarray:
     return chance(2 * opinion.margin) * np.exp(-3 * (opinion.residue - 0.1).clip(0))
 
 
-def warrant(source: Opinion) -> np.ndarray:
+def warrant(source: Opinion, trust: float) -> np.ndarray:
     """Another ceiling: a faint marker is mostly a topic, and "I called" must not become "I loved".
 
-    Two faint ones back each other up, as in "never recommend".
+    Two faint ones back each other up, as in "never recommend". A trusted student needs less to go on.
     """
     strongest = source.strongest()
-    return np.interp((WEAK + source.residue).clip(strongest, 1.3 * strongest), [0.36, 0.48], [UNWARRANTED, 1.0])
+    marker = (WEAK + source.residue).clip(strongest, 1.3 * strongest) + TRUSTED_MARKER * trust
+    return np.interp(marker, [0.36, 0.48], [UNWARRANTED, 1.0])
 
 
 def chance(odds: np.ndarray) -> np.ndarray:

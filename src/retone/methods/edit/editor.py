@@ -3,15 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from retone.detector import MARGIN
 from retone.methods.base import Candidate, Search, Sentence
-from retone.methods.edit.confidence import UNWARRANTED, chance, cleanness, log_odds, spoken_lengths, warrant
+from retone.methods.edit import detection
+from retone.methods.edit.confidence import (
+    TRUSTED_ODDS,
+    UNWARRANTED,
+    chance,
+    cleanness,
+    log_odds,
+    spoken_lengths,
+    warrant,
+)
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
@@ -21,21 +28,16 @@ from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import follow
-from retone.methods.edit.search import Effort, Found, search, wish_to_edit
+from retone.methods.edit.search import Effort, Found, search
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
 from retone.text.tokens import Words
 
 REACH = 5.0
+NARROWER = 2  # A trusted student's good proposals come early, so its retries need a smaller beam.
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 HALF_FLIP = 0.6  # In residue.
-SURE, SURER = 4.0, 3.5  # A lead of the detector's that needs no marker, and how much more beside a trusted student.
-ENOUGH_SIGNS = 0.52  # In strong markers.
-LEADS_IN_A_MARKER = 8.0  # How many log-odds say as much as a strong marker does.
-IDLE_WISH, MOST_WISH = 1.75, 6.0  # The student's wish to edit says nothing at the first, and no more past the second.
-WISH = 0.35  # In strong markers.
-WATCHED_MARKER = 0.15
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 
 
@@ -93,7 +95,7 @@ class Editor:
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
             found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
-            tempted = iter(self._tempted([p.words for proposals in found for p in proposals], target))
+            tempted = iter(self.tempted([p.words for proposals in found for p in proposals], target))
             return [
                 [Candidate(join_negations(p.words), p.confidence * (DOUBT if next(tempted) else 1)) for p in proposals]
                 for proposals in found
@@ -102,21 +104,7 @@ class Editor:
         return in_batches(rewrite, sentences)
 
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
-        def needed(batch: list[Sentence]) -> np.ndarray:
-            words, styles = [split_negations(s.words) for s in batch], np.array([s.style for s in batch])
-            opinion = self.critic.review(words, styles, target)
-            marked = (opinion.strongest() > WATCHED_MARKER) | (opinion.margin < 0)
-            return marked | (self.watches[target].suspects(words) > 0) | self._tempted(words, target)
-
-        if target in self.watches:
-            return np.array(in_batches(needed, sentences)) | (leads >= MARGIN)
-        sure = SURE + SURER * self.tastes[target].trust
-        marked = leads >= (sure if self.tastes[target].least_marker else MARGIN)
-        if (doubtful := ~marked & (leads > -sure)).any():
-            # Topics sway the detector, so here it has only a part of the say.
-            signs = in_batches(partial(self._signs, target=target), list(compress(sentences, doubtful)))
-            marked[doubtful] = signs + leads[doubtful] / LEADS_IN_A_MARKER > ENOUGH_SIGNS
-        return marked
+        return detection.needs_rewriting(self, sentences, leads, target)
 
     def describe(self) -> dict[str, list[str]]:
         return {f"Commonest edits, {direction}": edits for direction, edits in self.commonest.items()}
@@ -155,8 +143,8 @@ class Editor:
             """What it finds earns no more confidence than `most`, so it is spared where that would not do."""
             short = [row for row, (best, *_) in enumerate(results) if retry.is_needed(best) and best.confidence < most]
             if short and options.beam != 1 and options.floor <= most:
-                beam, urge = max(options.beam or 0, retry.beam), retry.urge * taste.style**0.5
-                attempt(short, beam, retry.reach, urge, warranted.clip(max=most))
+                beam = max(options.beam or 0, retry.beam - round(NARROWER * taste.trust))
+                attempt(short, beam, retry.reach, retry.urge * taste.style**0.5, warranted.clip(max=most))
 
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
         again(MILD, 1.0)
@@ -170,28 +158,14 @@ class Editor:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
 
-    def _signs(self, sentences: list[Sentence], target: int) -> np.ndarray:
-        """How much the strongest marker, the student and the ear say against the target style, in strong markers."""
-        taste, sentences = self.tastes[target], [s._replace(words=split_negations(s.words)) for s in sentences]
-        words, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
-        signs = self.critic.review(words, styles, target).strongest()
-        suspect = signs >= taste.least_marker
-        if taste.trust:
-            wishes = wish_to_edit(self.graphs, read(self.graphs, self.pieces, sentences, target))
-            signs += taste.trust * WISH * (wishes.clip(max=MOST_WISH) - IDLE_WISH)
-            suspect |= taste.trust * wishes > IDLE_WISH
-        if suspect.any():
-            heard = self.review(list(compress(words, suspect)), styles[suspect], target)
-            signs[suspect] -= heard.margin / LEADS_IN_A_MARKER
-        return np.where(suspect, signs, -np.inf)
-
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""
         if not self.tastes[target].least_marker:
             return np.ones(len(sentences))
-        return warrant(self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target))
+        opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
+        return warrant(opinion, self.tastes[target].trust)
 
-    def _tempted(self, sentences: list[Words], target: int) -> np.ndarray:
+    def tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""
         tempted = np.zeros(len(sentences), bool)
         if (watch := self.watches.get(target)) and watch.urge is not None and sentences:
@@ -230,7 +204,8 @@ class Editor:
         fluency = fit / lengths
         if taste.usual_fit is not None:
             fluency += before.fit[rows] / lengths - taste.usual_fit
-        odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin) + taste.ease
+        odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin)
+        odds += taste.ease + TRUSTED_ODDS * taste.trust
         ceiling = cleanness(after) * most[rows]
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns), strict=True))

@@ -12,7 +12,7 @@ from retone.text import chinese
 from retone.text.tokens import Words
 
 UNWARRANTED = 0.25
-TRUSTED_ODDS, TRUSTED_MARKER = 0.6, 0.2  # What full trust in the student adds to the log-odds, and to a marker.
+TRUSTED_ODDS, TRUSTED_MARKER = 0.6, 0.13  # What full trust in the student adds to the log-odds, and to a marker.
 HAN_WORDS = 0.6  # In a Chinese character.
 
 

@@ -27,6 +27,7 @@ from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
+from retone.methods.edit.retries import BOLD, HALF_FLIP, MILD, PROMISE, Retry
 from retone.methods.edit.script import follow
 from retone.methods.edit.search import Effort, Found, search
 from retone.methods.edit.slips import slip_cost
@@ -35,9 +36,8 @@ from retone.methods.edit.watch import Watch
 from retone.text.tokens import Words
 
 REACH = 5.0
-NARROWER = 2  # A trusted student's good proposals come early, so its retries need a smaller beam.
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
-HALF_FLIP = 0.6  # In residue.
+SHORTFALL = 3.25  # Style weighs less beside a trusted student, so falling short of the last resort's margin costs more.
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 
 
@@ -50,24 +50,6 @@ class Proposal(NamedTuple):
     margin: float
     residue: float
     fit: float
-
-
-class Retry(NamedTuple):
-    """A wider and bolder search, for sentences whose best proposal falls short."""
-
-    beam: int
-    reach: float
-    urge: float  # What each edit earns.
-    least_margin: float
-    most_residue: float
-    least_fit: float = -math.inf
-
-    def is_needed(self, best: Proposal) -> bool:
-        return best.margin < self.least_margin or best.residue >= self.most_residue or best.fit < self.least_fit
-
-
-MILD = Retry(5, 6.5, 1.2, 1.5, 0.4, -4.0)
-BOLD = Retry(8, 9.0, 3.5, 1.0, HALF_FLIP)  # A last resort, since it also edits clauses that have no style.
 
 
 @dataclass
@@ -139,16 +121,24 @@ class Editor:
             for row in rows:
                 results[row] = _distinct(results[row])
 
-        def again(retry: Retry, most: float) -> None:
+        def again(retry: Retry, most: np.ndarray) -> None:
             """What it finds earns no more confidence than `most`, so it is spared where that would not do."""
-            short = [row for row, (best, *_) in enumerate(results) if retry.is_needed(best) and best.confidence < most]
-            if short and options.beam != 1 and options.floor <= most:
-                beam = max(options.beam or 0, retry.beam - round(NARROWER * taste.trust))
-                attempt(short, beam, retry.reach, retry.urge * taste.style**0.5, warranted.clip(max=most))
+            short = [
+                row
+                for row, (best, *_) in enumerate(results)
+                if retry.is_needed(best.margin, best.residue, best.fit)
+                if best.confidence < most[row] and options.floor <= most[row]
+            ]
+            if short and options.beam != 1:
+                beam, reach, urge = retry.boldness(taste.trust)
+                attempt(
+                    short, max(options.beam or 0, beam), reach, urge * taste.style**0.5, np.minimum(warranted, most)
+                )
 
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
-        again(MILD, 1.0)
-        again(BOLD, UNWARRANTED if taste.least_marker else 1.0)
+        promising = chance(np.array([best.odds for best, *_ in results])) >= PROMISE * taste.trust
+        again(MILD, np.where(promising, 1.0, UNWARRANTED))
+        again(BOLD, np.full(len(sentences), UNWARRANTED if taste.least_marker else 1.0))
         return results
 
     def written(self, source: Words, found: Found) -> Words:
@@ -196,6 +186,7 @@ class Editor:
             after.residue += watch.suspects(rewrites)
         fit = after.fit - before.fit[rows] - slip_cost(originals, rewrites)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
+        style -= SHORTFALL * taste.trust * (BOLD.least_margin - after.margin).clip(0)
         scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:
             scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites, strict=True)))

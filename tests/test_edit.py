@@ -20,28 +20,9 @@ from retone.methods.edit.meaning import Meaning
 from retone.methods.edit.negation import negations
 from retone.methods.edit.parallel import real_pairs
 from retone.methods.edit.sampling import favour_plain_texts
-from retone.methods.edit.script import DELETE, KEEP, WRITE, affinities, follow, to_script
 from retone.methods.edit.student import favour_common_words
 from retone.methods.edit.usage import Usage
 from retone.text.tokens import tokenize
-
-words = st.lists(st.sampled_from("abcde"), max_size=12)
-
-
-@given(words, words, st.sampled_from([None, {("a", "b"): 1.0, ("c", "d"): 0.5}]))
-def test_following_a_script_gives_the_rewrite(source, rewrite, affinity):
-    script = to_script(source, rewrite, {word: at for at, word in enumerate("abcde")}, affinity)
-    assert follow(script, source, "abcde") == rewrite
-
-
-def test_a_pair_with_a_word_that_cannot_be_written_still_has_a_script():
-    assert to_script(["a", "b"], ["rare", "b"], {"a": 0}) == [DELETE, WRITE + 1, KEEP, KEEP]
-
-
-def test_a_word_is_written_beside_the_one_that_it_replaces():
-    affinity = affinities([(["you"], ["thou"]), (["are"], ["art"])] * 2)
-    script = to_script(["so", "you", "are"], ["thou", "art"], {"thou": 0, "art": 1}, affinity)
-    assert script == [DELETE, DELETE, WRITE, DELETE, WRITE + 1, KEEP]
 
 
 def test_a_negation_comes_apart_from_its_verb():
@@ -169,6 +150,7 @@ def test_pairs_teach_heavy_rewrites(paired):
         model.rewrite("The soup was cold and Maria was rude.", to="ornate")
         == "Verily, yon soup doth seem most cold and Maria doth seem most rude."
     )
+    assert not model.method.phrasebooks
     with pytest.raises(retone.RetoneError, match="not trained to write 'plain'"):
         model.rewrite("Verily.", to="plain")
 

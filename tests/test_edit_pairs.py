@@ -1,6 +1,7 @@
 """An unpaired corpus with some pairs beside it."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ import retone
 from retone.corpus.read import read_pairs
 from retone.methods.base import Sentence
 from retone.methods.edit import guidance
+from retone.methods.edit.confidence import TRUSTING, USUAL
 from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import KEEP
-from retone.methods.edit.search import Effort, search, wish_to_edit
+from retone.methods.edit.search import Effort, Tally, search, wish_to_edit
 from retone.methods.edit.taste import Taste
+from retone.methods.edit.watch import Watch
 
 STYLES = ["negative", "positive"]
 # The corpus has neither phrase.
@@ -45,6 +48,12 @@ def test_a_model_learns_from_both_the_pairs_and_the_corpus(guided):
     assert guided.explain("The salad held up.", to="positive").status == "already"
 
 
+def test_a_trusted_student_has_its_own_calibration_unless_it_detoxifies(guided, trained):
+    assert guided.method.calibration == TRUSTING
+    assert trained("edit").method.calibration == USUAL
+    assert replace(guided.method, watches={1: Watch([], guided.method.pieces)}).calibration == USUAL
+
+
 def test_the_card_counts_the_pairs(guided):
     assert "Unpaired examples and 95 pairs" in (guided.folder / "README.md").read_text("utf-8")
 
@@ -52,10 +61,10 @@ def test_the_card_counts_the_pairs(guided):
 def test_the_wish_to_edit_is_the_cost_of_keeping_every_word(guided):
     editor, texts = guided.method, ["the salad held up .", "i think the salad fell apart .", "good"]
     reading = read(editor.graphs, editor.pieces, [Sentence(text.split(), 0) for text in texts], 1)
-    kept = search(editor.graphs, reading, np.arange(3), Effort(1, 1.0, np.array([1, 0, 0, -1e3])))
+    kept = search(editor.graphs, reading, np.arange(3), Effort(1, 1.0, Tally(edits=-1e3)))
     wishes = wish_to_edit(editor.graphs, reading)
     assert all(set(found.script) == {KEEP} for found in kept)
-    assert wishes == pytest.approx([-found.tally[0] for found in sorted(kept)], abs=1e-3)
+    assert wishes == pytest.approx([-found.tally.likelihood for found in sorted(kept)], abs=1e-3)
     assert wishes[0] < 1 < wishes[1]
 
 

@@ -47,6 +47,18 @@ def chinese(count=400, seed=0):
     }
 
 
+def glossed(count=1_000, seed=0):
+    """Pairs in which each of many rare things has a name of its own in the other style."""
+    rng = random.Random(0)
+    names = dict(["".join(rng.choices("bdklmnprstv", k=6)) for _ in "ab"] for _ in range(150))
+    rng.seed(seed)
+    things = [rng.sample(list(names), 2) for _ in range(count)]
+    return {
+        "plain": [f"the {one} was good and the {other} was bad ." for one, other in things],
+        "coded": [f"the {names[one]} was good and the {names[other]} was bad ." for one, other in things],
+    }
+
+
 def write(folder, texts):
     folder.mkdir(parents=True, exist_ok=True)
     for name, lines in texts.items():

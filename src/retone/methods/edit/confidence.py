@@ -1,9 +1,10 @@
 """The chance that a proposal is usable: right in style, true in content, and fluent.
 
-The weights are a logistic regression on model-labelled readings of dev rewrites; docs/edit.md gives the method.
+The weights are logistic regressions on model-labelled readings of dev rewrites; docs/edit.md gives the method.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,32 +13,46 @@ from retone.text import chinese
 from retone.text.tokens import Words
 
 UNWARRANTED = 0.25
-TRUSTED_ODDS, TRUSTED_MARKER = 0.6, 0.13  # What full trust in the student adds to the log-odds, and to a marker.
+TRUSTED_MARKER = 0.13  # What full trust in the student adds to a marker.
 HAN_WORDS = 0.6  # In a Chinese character.
 
 
-def log_odds(
-    likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fluency: np.ndarray, margin: np.ndarray
-) -> np.ndarray:
-    """From the student's log-probability, the source's length and how clearly it has its style, and how far the
-    rewrite's fit for each word is above the usual one."""
-    return (
-        3.9
-        - 1.38 * np.log(1 - likelihood)
-        - 2.01 * np.log(length)
-        + 0.18 * clarity.clip(-2, 6)
-        + 1.69 * fluency.clip(-3, 1)
-        + 0.24 * margin.clip(max=6)
-    )
+class Calibration(NamedTuple):
+    level: float
+    surprise: float  # The student's, at its own rewrite.
+    length: float
+    clarity: float  # How clearly the source has its style.
+    fluency: float  # How far the rewrite's fit for each word is above the usual one.
+    margin: float
+    residue: float
+    strictness: float  # How fast residue also lowers the ceiling.
+    floor: float  # The default one.
+
+    def log_odds(
+        self, likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fluency: np.ndarray, after: Opinion
+    ) -> np.ndarray:
+        return (
+            self.level
+            + self.surprise * np.log(1 - likelihood)
+            + self.length * np.log(length)
+            + self.clarity * clarity.clip(-2, 6)
+            + self.fluency * fluency.clip(-3, 1)
+            + self.margin * after.margin.clip(max=6)
+            + self.residue * after.residue
+        )
+
+    def cleanness(self, opinion: Opinion) -> np.ndarray:
+        """A ceiling on the confidence: however fluent, text with the old style left in it must not pass."""
+        return chance(2 * opinion.margin) * np.exp(-self.strictness * (opinion.residue - 0.1).clip(0))
+
+
+USUAL = Calibration(3.9, -1.38, -2.01, 0.18, 1.69, 0.24, 0.0, strictness=3.0, floor=0.3)
+# Where a student that has met many real pairs keeps a marker, it is often right that the word is no opinion here.
+TRUSTING = Calibration(3.37, -1.61, -1.0, 0.16, 1.08, 0.1, -1.57, strictness=0.0, floor=0.4)
 
 
 def spoken_lengths(sentences: Sequence[Words]) -> np.ndarray:
     return np.array([len(words) * (HAN_WORDS if any(map(chinese.is_han, words)) else 1) for words in sentences])
-
-
-def cleanness(opinion: Opinion) -> np.ndarray:
-    """A ceiling on the confidence: however fluent, text with the old style left in it must not pass."""
-    return chance(2 * opinion.margin) * np.exp(-3 * (opinion.residue - 0.1).clip(0))
 
 
 def warrant(source: Opinion, trust: float) -> np.ndarray:

@@ -30,7 +30,7 @@ def needs_rewriting(editor: Editor, sentences: Sequence[Sentence], leads: np.nda
         return np.array(in_batches(partial(_suspected, editor, target), sentences)) | (leads >= MARGIN)
     taste = editor.tastes[target]
     sure = SURE + SURER * taste.trust
-    marked = leads >= (sure if taste.least_marker else MARGIN)
+    marked = leads >= (MARGIN if taste.paired else sure)
     if (doubtful := ~marked & (leads > -sure)).any():
         # Topics sway the detector, so here it has only a part of the say.
         signs = in_batches(partial(_signs, editor, target), list(compress(sentences, doubtful)))

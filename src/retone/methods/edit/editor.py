@@ -10,26 +10,19 @@ import numpy as np
 
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit import detection
-from retone.methods.edit.confidence import (
-    TRUSTED_ODDS,
-    UNWARRANTED,
-    chance,
-    cleanness,
-    log_odds,
-    spoken_lengths,
-    warrant,
-)
+from retone.methods.edit.confidence import TRUSTING, UNWARRANTED, USUAL, Calibration, chance, spoken_lengths, warrant
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.grammar import join_negations, mend, split_negations, turns_negation
 from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
+from retone.methods.edit.phrasebook import Phrasebook
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
-from retone.methods.edit.retries import BOLD, HALF_FLIP, MILD, PROMISE, Retry
+from retone.methods.edit.retries import HALF_FLIP, LEAST_MARGIN, PROMISE, Retry, bold, mild
 from retone.methods.edit.script import follow
-from retone.methods.edit.search import Effort, Found, search
+from retone.methods.edit.search import LIKELIHOOD, Effort, Found, Tally, search
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
@@ -37,7 +30,8 @@ from retone.text.tokens import Words
 
 REACH = 5.0
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
-SHORTFALL = 3.25  # Style weighs less beside a trusted student, so falling short of the last resort's margin costs more.
+# What it costs to fall short of the least margin, and how much more beside a trusted student, where style weighs less.
+SHORTFALL, TRUSTED_SHORTFALL = 1.0, 2.1
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
 
 
@@ -61,8 +55,18 @@ class Editor:
     ear: Ear | None  # Models of format version 1 have none.
     tastes: dict[int, Taste]  # For each target that it learnt.
     watches: dict[int, Watch] = field(default_factory=dict)
+    phrasebooks: dict[int, Phrasebook] = field(default_factory=dict)
     commonest: dict[str, list[str]] = field(default_factory=dict)
-    min_confidence: float = 0.3
+
+    @property
+    def calibration(self) -> Calibration:
+        """An insult that stays is an insult, whatever the student thinks."""
+        trusted = any(taste.trust >= 0.5 for taste in self.tastes.values())
+        return TRUSTING if trusted and not self.watches else USUAL
+
+    @property
+    def min_confidence(self) -> float:
+        return self.calibration.floor
 
     @property
     def spares_names(self) -> bool:
@@ -105,13 +109,15 @@ class Editor:
         taste = self.tastes[target].at(options.strength)
         reading = read(self.graphs, self.pieces, sentences, target)
         before = self.review([s.words for s in sentences], np.array([s.style for s in sentences]), target, True)
+        book = self.phrasebooks.get(target)
+        adviser = book.adviser([s.words for s in sentences]) if book else None
         results: list[list[Proposal]] = [[] for _ in sentences]
         judged: set[tuple[int, ...]] = set()
 
         def attempt(rows: list[int], beam: int, reach: float, urge: float, ceilings: np.ndarray) -> None:
             if options.alternatives > 1:
                 beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
-            found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)))
+            found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)), adviser)
             if not (found := [item for item in found if (item.row, *item.script) not in judged]):
                 return
             judged.update((item.row, *item.script) for item in found)
@@ -130,15 +136,13 @@ class Editor:
                 if best.confidence < most[row] and options.floor <= most[row]
             ]
             if short and options.beam != 1:
-                beam, reach, urge = retry.boldness(taste.trust)
-                attempt(
-                    short, max(options.beam or 0, beam), reach, urge * taste.style**0.5, np.minimum(warranted, most)
-                )
+                beam = max(options.beam or 0, retry.beam)
+                attempt(short, beam, retry.reach, retry.urge * taste.style**0.5, np.minimum(warranted, most))
 
         attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
         promising = chance(np.array([best.odds for best, *_ in results])) >= PROMISE * taste.trust
-        again(MILD, np.where(promising, 1.0, UNWARRANTED))
-        again(BOLD, np.full(len(sentences), UNWARRANTED if taste.least_marker else 1.0))
+        again(mild(taste), np.where(promising, 1.0, UNWARRANTED))
+        again(bold(taste), np.full(len(sentences), 1.0 if taste.paired else UNWARRANTED))
         return results
 
     def written(self, source: Words, found: Found) -> Words:
@@ -150,7 +154,7 @@ class Editor:
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""
-        if not self.tastes[target].least_marker:
+        if self.tastes[target].paired:
             return np.ones(len(sentences))
         opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
         return warrant(opinion, self.tastes[target].trust)
@@ -160,9 +164,9 @@ class Editor:
         tempted = np.zeros(len(sentences), bool)
         if (watch := self.watches.get(target)) and watch.urge is not None and sentences:
             reading = read(self.graphs, self.pieces, [Sentence(words, target) for words in sentences], target)
-            effort = Effort(1, 0.0, np.array([1, 0, 0, watch.urge]))
+            effort = Effort(1, 0.0, Tally(edits=watch.urge))
             for found in search(self.graphs, reading, np.arange(len(sentences)), effort):
-                tempted[found.row] = found.tally[-1] > 0
+                tempted[found.row] = found.tally.edits > 0
         return tempted
 
     def _judge(
@@ -186,8 +190,9 @@ class Editor:
             after.residue += watch.suspects(rewrites)
         fit = after.fit - before.fit[rows] - slip_cost(originals, rewrites)
         style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
-        style -= SHORTFALL * taste.trust * (BOLD.least_margin - after.margin).clip(0)
-        scores = tally @ taste.worth() + taste.style * style + taste.fit * fit.clip(max=2)
+        if not taste.paired:
+            style -= (SHORTFALL + TRUSTED_SHORTFALL * taste.trust) * (LEAST_MARGIN - after.margin).clip(0)
+        scores = tally @ np.array(taste.worth()) + taste.style * style + taste.fit * fit.clip(max=2)
         if taste.negation:
             scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites, strict=True)))
 
@@ -195,9 +200,10 @@ class Editor:
         fluency = fit / lengths
         if taste.usual_fit is not None:
             fluency += before.fit[rows] / lengths - taste.usual_fit
-        odds = log_odds(tally[:, 0], lengths, -before.margin[rows], fluency, after.margin)
-        odds += taste.ease + TRUSTED_ODDS * taste.trust
-        ceiling = cleanness(after) * most[rows]
+        odds = taste.ease + self.calibration.log_odds(
+            tally[:, LIKELIHOOD], lengths, -before.margin[rows], fluency, after
+        )
+        ceiling = self.calibration.cleanness(after) * most[rows]
         columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
         return list(map(Proposal, rewrites, *(column.tolist() for column in columns), strict=True))
 

@@ -1,5 +1,6 @@
 """Beam search over scripts, for a whole batch at once. It runs on the exported graphs or on the torch ones."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +10,42 @@ from retone.methods.edit.reading import Reading
 from retone.methods.edit.script import DELETE, KEEP, WRITE
 
 
+class Views(NamedTuple):
+    """The student's, at some steps."""
+
+    kinds: np.ndarray  # [steps, 3]: the log-probability of each kind of action.
+    chances: np.ndarray  # [steps, words]: that of each word if one is written, the likeliest first.
+    words: np.ndarray
+
+
+Adviser = Callable[[Views, np.ndarray, np.ndarray], Views]  # Amends the student's views, given the rows and scripts.
+
+
+class Tally(NamedTuple):
+    """What is added up along a script, or what each of those is worth. The counts stand at their kinds of action."""
+
+    likelihood: float = 1.0  # The log-probability.
+    deleted: float = 0.0
+    written: float = 0.0
+    wording: float = 0.0  # The part of the likelihood that is for which words were written.
+    rambled: float = 0.0  # Words written straight after a whole phrase of others.
+    edits: float = 0.0
+
+
+LIKELIHOOD, _, _, WORDING, RAMBLED, EDITS = range(len(Tally._fields))
+PHRASE = 3
+
+
 class Effort(NamedTuple):
     beam: int
     reach: float  # Scripts that score this much below their sentence's best are dropped.
-    worth: np.ndarray  # A script's score is its tally times this.
+    worth: Tally  # A script's score is its tally times this.
 
 
 class Found(NamedTuple):
     row: int
     script: list[int]
-    tally: list[float]  # Its log-probability, and its numbers of words deleted, words written and edits.
+    tally: Tally
 
 
 def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
@@ -27,25 +54,35 @@ def best_of_each(owners: np.ndarray, scores: np.ndarray, count: int) -> np.ndarr
     return order[np.arange(len(order)) - np.searchsorted(owners[order], owners[order]) < count]
 
 
+def walk(graphs: Graphs, reading: Reading, scripts: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Follow scripts that are padded with -1. Before each step: the rows, and the student's kinds and thoughts."""
+    rows, at, previous = np.arange(len(scripts)), reading.starts, np.full(len(scripts), KEEP)
+    hidden = cell = np.zeros((len(rows), reading.places.shape[1]), np.float32)
+    for actions in scripts.T:
+        going = actions[rows] >= 0
+        rows, hidden, cell = rows[going], hidden[going], cell[going]
+        kinds, thoughts, hidden, cell = graphs("step", reading.places[at[rows]], previous[rows], hidden, cell)
+        yield rows, kinds, thoughts
+        at, previous = at + (actions < WRITE), actions
+
+
 def wish_to_edit(graphs: Graphs, reading: Reading) -> np.ndarray:
     """For each sentence, minus the log-probability of the script that keeps every word."""
-    places, starts, lengths, _ = reading
-    wishes, rows = np.zeros(len(starts)), np.arange(len(starts))
-    hidden = cell = np.zeros((len(rows), places.shape[1]), np.float32)
-    for at in range(lengths.max() + 1):
-        going = lengths[rows] >= at
-        rows, hidden, cell = rows[going], hidden[going], cell[going]
-        kinds, _, hidden, cell = graphs("step", places[starts[rows] + at], np.full(len(rows), KEEP), hidden, cell)
+    wishes = np.zeros(len(reading.starts))
+    scripts = np.where(np.arange(reading.lengths.max() + 1) <= reading.lengths[:, None], KEEP, -1)
+    for rows, kinds, _ in walk(graphs, reading, scripts):
         wishes[rows] -= kinds[:, KEEP]
     return wishes
 
 
-def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -> list[Found]:
+def search(
+    graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort, adviser: Adviser | None = None
+) -> list[Found]:
     """The best scripts, at least one, for each of these sentences of a reading."""
     places, starts, lengths, deletable = reading
-    batch, worth = len(rows), effort.worth
+    batch, worth = len(rows), np.array(effort.worth)
     at = np.zeros(batch, np.int64)
-    tallies = np.zeros((batch, 4))
+    tallies = np.zeros((batch, len(worth)))
     scripts = np.full((batch, 1), KEEP)
     hidden = cell = np.zeros((batch, places.shape[1]), np.float32)
     best_finished = np.full(len(starts), -np.inf)
@@ -53,10 +90,13 @@ def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -
     while len(rows):
         previous = scripts[:, -1]
         kinds, thoughts, hidden, cell = graphs("step", places[starts[rows] + at], previous, hidden, cell)
+        if advice := adviser and adviser(Views(kinds, *graphs("write", thoughts)), rows, scripts):
+            kinds = advice.kinds
         options = np.repeat(tallies[:, None], 3, 1)  # [scripts, kind of action, tally]
-        options[:, :, 0] += kinds
+        options[:, :, LIKELIHOOD] += kinds
         options[:, [DELETE, WRITE], [DELETE, WRITE]] += 1
-        options[previous == KEEP, DELETE:, -1] += 1
+        options[previous == KEEP, DELETE:, EDITS] += 1
+        options[:, WRITE, RAMBLED] += (scripts[:, -PHRASE:] >= WRITE).all(1)
         scores = options @ worth
         scores[~deletable[rows, at], DELETE] = -np.inf
         scores[tallies[:, WRITE] > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
@@ -66,11 +106,13 @@ def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -
         parents, actions = np.nonzero(scores >= leaders[rows, None] - effort.reach)
         tallies = options[parents, actions]
         if (writing := actions == WRITE).any():
-            chances, words = (array[:, : effort.beam] for array in graphs("write", thoughts[parents[writing]]))
+            writers = parents[writing]
+            best = [array[writers] for array in advice[1:]] if advice else graphs("write", thoughts[writers])
+            chances, words = (array[:, : effort.beam] for array in best)
             written = tallies[writing].repeat(words.shape[1], 0)
-            written[:, 0] += chances.ravel()
+            written[:, [LIKELIHOOD, WORDING]] += chances.reshape(-1, 1)
             tallies = np.concatenate([tallies[~writing], written])
-            parents = np.append(parents[~writing], parents[writing].repeat(words.shape[1]))
+            parents = np.append(parents[~writing], writers.repeat(words.shape[1]))
             actions = np.append(actions[~writing], WRITE + words.ravel())
 
         scores, owners = tallies @ worth, rows[parents]
@@ -83,7 +125,8 @@ def search(graphs: Graphs, reading: Reading, rows: np.ndarray, effort: Effort) -
 
         if (ended := at > lengths[rows]).any():
             np.maximum.at(best_finished, rows[ended], scores[kept][ended])
-            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), tallies[ended].tolist(), strict=True)
+            totals = map(Tally._make, tallies[ended].tolist())
+            found += map(Found, rows[ended].tolist(), scripts[ended, 1:].tolist(), totals, strict=True)
             parents, rows, at, tallies, scripts = (array[~ended] for array in (parents, rows, at, tallies, scripts))
         hidden, cell = hidden[parents], cell[parents]
     return found

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,15 +13,16 @@ from torch.nn import functional
 from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.encoder import embed_words
+from retone.methods.edit.examples import Example
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.network import Reader, Student, Walker
 from retone.methods.edit.pieces import Pieces
-from retone.methods.edit.script import KEEP, WRITE, affinities, to_script
+from retone.methods.edit.script import KEEP, WRITE
 from retone.nn.batching import batches_by_length, pad
 from retone.nn.device import send
 from retone.nn.loop import Task
 from retone.text.edits import changes
-from retone.text.tokens import PROTECTED, Words, is_symbol, plain
+from retone.text.tokens import PROTECTED, is_symbol, plain
 
 MAX_WRITTEN = 5_000
 BATCH_WORDS = 800
@@ -64,26 +65,15 @@ def favour_common_words(student: Student, rates: np.ndarray) -> None:
     bias.add_(torch.from_numpy(np.append(rarity, rarity.min())).to(bias), alpha=SHYNESS)
 
 
-class Example(NamedTuple):
-    source: Words
-    script: list[int]
-    target: int
-
-
 class Imitating(Task):
     network: Student
 
     def __init__(
-        self, student: Student, editor: Editor, train: Sequence[Pair], dev: Sequence[Pair], data: TrainingData
+        self, student: Student, editor: Editor, train: list[Example], dev: list[Example], data: TrainingData
     ) -> None:
         self.network, self.editor, self.data = student, editor, data
-        self.affinity = affinities(pair[:2] for pair in train) if data.paired else None
-        self.train, self.dev = self._examples(train), self._examples(dev)
+        self.train, self.dev = train, dev
         self.lengths = np.array([sum(map(len, map(editor.pieces.of_word, e.source))) + 2 for e in self.train])
-
-    def _examples(self, pairs: Sequence[Pair]) -> list[Example]:
-        ids = {word: at for at, word in enumerate(self.editor.words)}
-        return [Example(old, to_script(old, new, ids, self.affinity), target) for old, new, _, target in pairs]
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         walker = self.network.walker

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
+from retone.methods.edit.search import Tally
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,8 @@ class Taste:
     edit: float = -3.0  # For each edit.
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
+    wording: float = 0.0  # Below 0, a word is not held back only because others would do as well.
+    ramble: float = 0.0  # For each word written past a few in a row. It keeps `write` from paying for set phrases.
     negation: float = 0.0  # For gaining or losing a negation.
     style: float = 6.5  # The weight of the critic's view of the style.
     fit: float = 1.5  # And of its view of the fluency.
@@ -22,8 +24,13 @@ class Taste:
     beam: int = 1  # Of the first search.
     trust: float = 0.0  # From 0 to 1, as more real pairs came with an unpaired corpus.
 
+    @property
+    def paired(self) -> bool:
+        """Only pairs can teach edits that need no marker."""
+        return not self.least_marker
+
     def at(self, strength: float) -> Taste:
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
 
-    def worth(self, urge: float = 0.0) -> np.ndarray:
-        return np.array([1, self.delete, self.write, self.edit + urge])
+    def worth(self, urge: float = 0.0) -> Tally:
+        return Tally(1.0, self.delete, self.write, self.wording, self.ramble, self.edit + urge)

@@ -15,7 +15,7 @@ from retone.methods.edit.editor import Editor
 from retone.methods.edit.grammar import mend
 from retone.methods.edit.jury import Entry, Jury, Lesson
 from retone.methods.edit.reading import read
-from retone.methods.edit.search import Effort, best_of_each, search
+from retone.methods.edit.search import Effort, Tally, best_of_each, search
 from retone.text.tokens import Words
 
 BEAM, ROUNDS, REFRAMED, FINALISTS = 2, 4, 4, 10
@@ -23,7 +23,7 @@ SWAP, FIT, STYLE, RESIDUE, EDIT = 0.8, 0.7, 0.8, 3.5, 0.5  # The weights of a dr
 ENOUGH = 3.0  # A margin beyond which more style earns little.
 CREDIT = 0.4  # How much the jury heeds the swaps' probabilities.
 OWN_CREDIT, TRUSTED_CREDIT = 0.25, 0.65  # Likewise the student's, and how much more as real pairs earn it trust.
-OWN_EFFORT = Effort(6, 7.0, np.array([1, 0, 0, 1.5]))
+OWN_EFFORT = Effort(6, 7.0, Tally(edits=1.5))
 
 
 @dataclass
@@ -94,7 +94,7 @@ def self_teach(
     reading = read(editor.graphs, editor.pieces, [Sentence(words, source) for words in sentences], target)
     credit = OWN_CREDIT + TRUSTED_CREDIT * editor.tastes[target].trust
     entries = [
-        Entry(found.row, editor.written(sentences[found.row], found), credit * found.tally[0])
+        Entry(found.row, editor.written(sentences[found.row], found), credit * found.tally.likelihood)
         for found in search(editor.graphs, reading, np.arange(len(sentences)), OWN_EFFORT)
     ]
     return jury.choose(sentences, entries, source, target, rng)

@@ -17,12 +17,14 @@ from retone.methods.edit.additions import additions
 from retone.methods.edit.confidence import spoken_lengths
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.editor import Editor
+from retone.methods.edit.examples import scripted
 from retone.methods.edit.export import export
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
 from retone.methods.edit.parallel import real_pairs
+from retone.methods.edit.phrasebook_training import learn_phrasebook
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
 from retone.methods.edit.study import Study
@@ -74,9 +76,11 @@ class Course:
         self._enrol(pairs, dropout=0.2 if written < MUCH_WRITTEN else 0.05)
         epochs = self._epochs(pairs, 300, 3 + 5 * heaviness)
         plan = Plan("student", epochs, LEARNING_RATE, 0.9, self._affordable(PAIRED_STEPS), checks=6)
-        self._learn(plan, pairs, _sample(self.real_dev, 2 * HELD_OUT))
+        task = self._learn(plan, pairs, _sample(self.real_dev, 5 * HELD_OUT))
         self._export()
         for done, target in enumerate(self.targets):
+            if book := learn_phrasebook(self.editor, task.train, task.dev, target, self.folder):
+                self.editor.phrasebooks[target] = book
             if dev := _sample([pair for pair in self.real_dev if pair.target == target], HELD_OUT):
                 seconds = self.run.seconds(0.6 / (len(self.targets) - done))
                 self.editor.tastes[target] = tune(self.editor, dev, target, seconds)
@@ -154,14 +158,13 @@ class Course:
             favour_common_words(self.student, self.study.critic.rates(self.editor.words).max(1))
         self._export()
 
-    def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> None:
+    def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> Imitating:
         note(f"Learning from {len(train):,} pairs.")
         clean = [Pair(words, words, at, at) for at in self.watches for words in self.styles[at]]
-        fit(
-            Imitating(self.student, self.editor, train + _sample(clean, len(train) // 2), dev, self.data),
-            plan,
-            self.run,
-        )
+        examples = scripted(dev + train + _sample(clean, len(train) // 2), self.editor.words, self.data.paired)
+        task = Imitating(self.student, self.editor, examples[len(dev) :], examples[: len(dev)], self.data)
+        fit(task, plan, self.run)
+        return task
 
     def _export(self) -> None:
         export(self.student, self.folder)

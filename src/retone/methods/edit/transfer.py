@@ -10,6 +10,7 @@ from retone.methods.edit.critic import Critic
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.graphs import OnnxGraphs
+from retone.methods.edit.phrasebook import Phrasebook
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
@@ -28,20 +29,24 @@ def load(folder: Path, settings: Settings, device: str) -> Editor:
         int(target): Watch(markers, wordpieces, saved.get("urges", {}).get(target))
         for target, markers in saved.get("watched", {}).items()
     }
-    critic = Critic.load(folder)
-    return Editor(OnnxGraphs(folder), wordpieces, saved["words"], critic, ear, tastes, watches, saved["commonest"])
+    critic, words = Critic.load(folder), saved["words"]
+    books = {int(target): Phrasebook.load(folder, name, words) for target, name in saved.get("phrasebooks", {}).items()}
+    return Editor(OnnxGraphs(folder), wordpieces, words, critic, ear, tastes, watches, books, saved["commonest"])
 
 
 def save(editor: Editor, folder: Path) -> None:
     """Write all but the graphs."""
     editor.critic.save(folder)
     editor.pieces.tokenizer.save(str(folder / pieces.FILE), pretty=False)
+    for book in editor.phrasebooks.values():
+        book.save(folder)
     saved = {
         "words": editor.words,
         "ear": editor.ear is not None,
         "tastes": {target: asdict(taste) for target, taste in editor.tastes.items()},
         "watched": {target: watch.markers for target, watch in editor.watches.items()},
         "urges": {target: watch.urge for target, watch in editor.watches.items()},
+        "phrasebooks": {target: book.name for target, book in editor.phrasebooks.items()},
         "commonest": editor.commonest,
     }
     write_json(folder / FILE, saved)

@@ -18,7 +18,7 @@ from retone.methods.edit.lessons import Pair
 from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
 
-START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
+START = Taste(edit=0.0, delete=-0.8, write=0.7, ramble=-1.0, style=0.3, fit=0.0, least_marker=0.0, beam=4)
 STEPS = {"delete": -0.4, "write": 0.3, "edit": 0.7, "style": 0.3, "fit": 0.15}
 MAX_STEPS, PASSES = 4, 2
 

@@ -1,0 +1,130 @@
+"""Count what the training pairs did, and teach the referee on dev pairs, which are new to the student too."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from retone.methods.base import Sentence
+from retone.methods.edit import phrasebook
+from retone.methods.edit.editor import Editor
+from retone.methods.edit.examples import Example
+from retone.methods.edit.export import export_graph
+from retone.methods.edit.graphs import OnnxGraphs
+from retone.methods.edit.phrasebook import COMMONEST, COMPANY, HABITS, LOG_UNIT, SHARE_UNIT, Counts, Phrasebook
+from retone.methods.edit.reading import read
+from retone.methods.edit.script import KEEP
+from retone.methods.edit.search import Views, best_of_each, walk
+from retone.methods.edit.situations import Situations, keys_of, numbered_sources, situations_at, with_actions
+from retone.nn.batching import pad
+
+MOST_STEPS = 4_000_000  # Of the scripts that are counted.
+MOST_HABITS, MOST_COMPANY = 4_000_000, 2_000_000  # Entries, of 8 and 5 bytes. The rarest go.
+LEAST_DEV_STEPS = 4_000
+HIDDEN, UPDATES, BATCH, LEARNING_RATE, WEIGHT_DECAY = 32, 800, 400, 0.02, 0.05
+LEAST_GAIN = 0.01  # In the share of steps that are foreseen. Less is not worth a slower search.
+
+
+class Referee(nn.Module):
+    """[steps, options, signs] -> the log-probability of each option, and of any other action."""
+
+    def __init__(self, evidence: Tensor) -> None:
+        super().__init__()
+        real = evidence[evidence[..., 0] > phrasebook.NEVER]
+        self.mean, self.spread = nn.Buffer(real.mean(0)), nn.Buffer(2 * real.std(0) + 0.1)
+        self.score = nn.Sequential(nn.Linear(real.shape[1], HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1))
+        self.other = nn.Parameter(torch.tensor(-2.0))
+
+    def forward(self, evidence: Tensor) -> Tensor:
+        # The first sign is the student's log-probability, which the rest only correct.
+        scores = evidence[..., 0] + self.score(((evidence - self.mean) / self.spread).clamp(-5, 5))[..., 0]
+        return torch.cat([scores, self.other.expand(scores.shape[0], 1)], 1).log_softmax(1)
+
+
+def learn_phrasebook(
+    editor: Editor, train: list[Example], dev: list[Example], target: int, folder: Path
+) -> Phrasebook | None:
+    """None if the student does as well alone, or if dev is too small to tell."""
+    train, dev = ([example for example in examples if example.target == target] for examples in (train, dev))
+    if not train or sum(len(example.script) for example in dev) < LEAST_DEV_STEPS:
+        return None
+    writable = phrasebook.writable(editor.words)
+    counts = count(train[:: sum(len(example.script) for example in train) // MOST_STEPS + 1], writable)
+    situations, truth = _steps(dev, writable)
+    actions, signs = phrasebook.options(counts, _views(editor, dev, target), situations, writable)
+    evidence = torch.from_numpy(signs)
+    answers = torch.from_numpy(np.hstack([actions == truth, np.ones_like(truth, bool)]).argmax(1))
+
+    taught = len(answers) * 3 // 4
+    with_counts = _taught(evidence[:taught], answers[:taught])(evidence[taught:])[:, :-1]
+    right, alone = ((scores.argmax(1) == answers[taught:]).float() for scores in (with_counts, evidence[taught:, :, 0]))
+    if (right - alone).mean() < LEAST_GAIN:
+        return None
+    name = f"phrasebook-{target}"
+    export_graph(_taught(evidence, answers), {"evidence": evidence[:2]}, folder / f"{name}.onnx", quantize=False)
+    return Phrasebook(counts, editor.words, OnnxGraphs(folder, [name]), name)
+
+
+def count(examples: list[Example], writable: np.ndarray) -> Counts:
+    situations, actions = _steps(examples, writable)
+    situations = with_actions(situations, actions, writable)
+    habits = [_habit(keys_of(situations, traits), actions, len(writable) - 1) for traits in HABITS]
+    keys, usual, times, totals = _commonest(habits, MOST_HABITS)
+    company = [np.unique(keys_of(situations, traits), return_counts=True) for traits in COMPANY]
+    company_keys, met = _commonest(company, MOST_COMPANY)
+    habit_logs, company_logs = ((np.log1p(n) * LOG_UNIT).round().astype(np.uint8) for n in (totals, met))
+    shares = (times / (totals + 0.5) * SHARE_UNIT).round().astype(np.uint8)
+    return Counts(keys, usual, shares, habit_logs, company_keys, company_logs)
+
+
+def _habit(keys: np.ndarray, actions: np.ndarray, unwritable: int) -> tuple[np.ndarray, ...]:
+    """Each situation's key and commonest actions, with how often each action and the situation came up."""
+    both, times = np.unique(keys.astype(np.int64) << 16 | actions, return_counts=True)
+    keys, actions = (both >> 16).astype(np.uint32), (both & 0xFFFF).astype(np.uint16)
+    groups = np.unique(keys, return_inverse=True)[1]
+    kept = best_of_each(groups, times * (actions != unwritable), COMMONEST)
+    kept = kept[actions[kept] != unwritable]
+    return keys[kept], actions[kept], times[kept], np.bincount(groups, times)[groups[kept]]
+
+
+def _commonest(tables: Sequence[tuple[np.ndarray, ...]], most: int) -> list[np.ndarray]:
+    """One table, sorted by its first column, of the rows with the most in its last. Earlier tables win ties."""
+    columns = list(map(np.concatenate, zip(*tables, strict=True)))
+    kept = np.argsort(-columns[-1], stable=True)[:most]
+    kept = kept[np.argsort(columns[0][kept], stable=True)]
+    return [column[kept] for column in columns]
+
+
+def _steps(examples: list[Example], writable: np.ndarray) -> tuple[Situations, np.ndarray]:
+    """The situation before each action of some scripts, and the action."""
+    scripts = pad([[KEEP, *example.script] for example in examples], -1)
+    rows, steps = np.nonzero(scripts[:, 1:] >= 0)
+    sources = numbered_sources([example.source for example in examples])
+    return situations_at(sources, scripts, writable, rows, steps), scripts[rows, steps + 1, None]
+
+
+def _views(editor: Editor, examples: list[Example], target: int) -> Views:
+    """The student's, before each action of some scripts."""
+    reading = read(editor.graphs, editor.pieces, [Sentence(example.source, target) for example in examples], target)
+    scripts = pad([example.script for example in examples], -1)
+    steps = [
+        (rows, kinds, *editor.graphs("write", seen)) for rows, kinds, seen in walk(editor.graphs, reading, scripts)
+    ]
+    rows, *views = map(np.concatenate, zip(*steps, strict=True))
+    return Views(*(view[np.argsort(rows, stable=True)] for view in views))
+
+
+def _taught(evidence: Tensor, answers: Tensor) -> Referee:
+    torch.manual_seed(0)
+    referee, updates = Referee(evidence), min(UPDATES, len(answers) // 30)
+    optimizer = torch.optim.AdamW(referee.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, updates)
+    for batch in torch.randint(len(answers), (updates, BATCH)):
+        optimizer.zero_grad()
+        functional.nll_loss(referee(evidence[batch]), answers[batch]).backward()
+        optimizer.step()
+        schedule.step()
+    return referee

@@ -1,0 +1,97 @@
+"""From real pairs to scripts, and the phrasebook that counts them."""
+
+import numpy as np
+import pytest
+import toy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import retone
+from retone.methods.edit import alignment, phrasebook_training
+from retone.methods.edit.alignment import learnt_owners, plain_owners
+from retone.methods.edit.examples import Example
+from retone.methods.edit.phrasebook import HABITS, NONE, writable
+from retone.methods.edit.phrasebook_training import count
+from retone.methods.edit.script import DELETE, KEEP, WRITE, follow, to_script
+from retone.methods.edit.situations import numbered, numbered_sources, situations_at
+
+LETTERS = list("abcde")
+IDS = {word: at for at, word in enumerate(LETTERS)}
+words = st.lists(st.sampled_from(LETTERS), min_size=1, max_size=12)
+
+
+def situation(source, done):
+    scripts, row = np.array([[KEEP, *done]]), np.zeros(1, int)
+    return situations_at(numbered_sources([source]), scripts, writable(LETTERS), row, row + len(done))
+
+
+@given(st.lists(st.tuples(words, words), min_size=1, max_size=4))
+def test_following_a_script_gives_the_rewrite(pairs):
+    for (source, rewrite), learnt in zip(pairs, learnt_owners(pairs), strict=True):
+        for owners in (learnt, plain_owners(source, rewrite)):
+            assert follow(to_script(source, rewrite, owners, IDS), source, LETTERS) == rewrite
+
+
+def test_a_pair_with_a_word_that_cannot_be_written_still_has_a_script():
+    assert to_script(["a", "b"], ["rare", "b"], [0, 1], {"a": 0}) == [DELETE, WRITE + 1, KEEP, KEEP]
+
+
+@pytest.mark.parametrize("cells", [10_000, 40])
+def test_a_word_belongs_to_the_one_that_it_replaces_in_other_pairs(cells, monkeypatch):
+    monkeypatch.setattr(alignment, "MOST_CELLS", cells)
+    pairs = [("you go", "thou go"), ("men are", "men art"), ("so you are well", "thou art")] * 6
+    owners = list(learnt_owners([(old.split(), new.split()) for old, new in pairs]))
+    assert len(owners) == len(pairs) and owners[:3] == [[0, 1], [0, 1], [1, 2]]
+
+
+@given(words, words, st.data())
+def test_a_situation_holds_the_words_around_the_walker_and_the_last_that_it_gave(source, rewrite, data):
+    script = to_script(source, rewrite, plain_owners(source, rewrite), IDS)
+    done = script[: data.draw(st.integers(0, len(script) - 1))]
+    found, at = situation(source, done), sum(action < WRITE for action in done)
+    gave = [0, 0, *numbered(follow([*done, KEEP], source, LETTERS))]
+    assert [found["earlier_word"].item(), found["last_word"].item()] == gave[-2:]
+    assert [found["behind"].item(), found["here"].item()] == [0, *numbered(source), 0][at : at + 2]
+
+
+def test_habits_give_the_commonest_actions_and_the_rarest_situations_go_first(monkeypatch):
+    scripts = [[DELETE, WRITE + 1, KEEP]] * 6 + [[DELETE, WRITE + 2, KEEP]] * 3
+    examples = [*(Example(["a"], script, 0) for script in scripts), Example(["e"], [DELETE, WRITE, KEEP], 0)]
+    habit = HABITS.index("behind last_action")
+
+    def after_deleting(word):
+        found = count(examples, writable(LETTERS)).habits_in(situation([word], [DELETE]))
+        return [array[0, habit].tolist() for array in found]
+
+    actions, shares, log = after_deleting("a")
+    assert actions == [WRITE + 1, WRITE + 2, NONE, NONE]
+    assert shares == pytest.approx([2 / 3, 1 / 3, 0, 0], abs=0.05) and np.expm1(log) == pytest.approx(9, rel=0.05)
+    assert after_deleting("e")[0][0] == WRITE and after_deleting("d")[0] == [NONE] * 4
+    monkeypatch.setattr(phrasebook_training, "MOST_HABITS", 5 * len(HABITS))
+    assert after_deleting("a")[0] == actions and after_deleting("e")[0] == [NONE] * 4
+
+
+@pytest.fixture(scope="module")
+def glossing(tmp_path_factory, tiny):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(phrasebook_training, "LEAST_DEV_STEPS", 500)
+        settings = tiny["edit"] | {"epochs": 2, "targets": "coded"}
+        return retone.train(toy.glossed(), tmp_path_factory.mktemp("glossing") / "m", paired=True, settings=settings)
+
+
+def test_the_phrasebook_remembers_what_the_student_cannot(glossing):
+    plain, coded = toy.glossed(50, seed=1).values()
+
+    def right(model):
+        found = model.rewrite(plain, to="coded", source_style="plain", min_confidence=0)
+        return np.mean([text == wanted for text, wanted in zip(found, coded, strict=True)])
+
+    alone = retone.load(glossing.folder)
+    alone.method.phrasebooks.clear()
+    assert right(alone) < 0.3 and right(glossing) > 0.9
+
+
+def test_a_rewrite_with_a_phrasebook_does_not_depend_on_its_neighbours(glossing):
+    texts = [*toy.glossed(5, seed=2)["plain"], "the", "Nothing here is known, not even 12 or https://example.com."]
+    options = {"to": "coded", "source_style": "plain", "min_confidence": 0, "alternatives": 3}
+    assert glossing.rewrite(texts, **options) == [glossing.rewrite(text, **options) for text in texts]

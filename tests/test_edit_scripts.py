@@ -7,22 +7,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retone
-from retone.methods.edit import alignment, phrasebook_training
+from retone.methods.edit import alignment, counts, phrasebook_training
 from retone.methods.edit.alignment import learnt_owners, plain_owners
+from retone.methods.edit.counts import HABITS, NONE, count
 from retone.methods.edit.examples import Example
-from retone.methods.edit.phrasebook import HABITS, NONE, writable
-from retone.methods.edit.phrasebook_training import count
+from retone.methods.edit.phrasebook import writable
+from retone.methods.edit.phrasebook_training import steps_of
+from retone.methods.edit.reading import Reading
 from retone.methods.edit.script import DELETE, KEEP, WRITE, follow, to_script
+from retone.methods.edit.search import PHRASE, Effort, Tally, search
 from retone.methods.edit.situations import numbered, numbered_sources, situations_at
 
 LETTERS = list("abcde")
 IDS = {word: at for at, word in enumerate(LETTERS)}
+WRITABLE = writable(LETTERS)
 words = st.lists(st.sampled_from(LETTERS), min_size=1, max_size=12)
 
 
 def situation(source, done):
     scripts, row = np.array([[KEEP, *done]]), np.zeros(1, int)
-    return situations_at(numbered_sources([source]), scripts, writable(LETTERS), row, row + len(done))
+    return situations_at(numbered_sources([source]), scripts, WRITABLE, row, row + len(done))
 
 
 @given(st.lists(st.tuples(words, words), min_size=1, max_size=4))
@@ -60,14 +64,14 @@ def test_habits_give_the_commonest_actions_and_the_rarest_situations_go_first(mo
     habit = HABITS.index("behind last_action")
 
     def after_deleting(word):
-        found = count(examples, writable(LETTERS)).habits_in(situation([word], [DELETE]))
+        found = count(*steps_of(examples, WRITABLE), WRITABLE).habits_in(situation([word], [DELETE]))
         return [array[0, habit].tolist() for array in found]
 
     actions, shares, log = after_deleting("a")
     assert actions == [WRITE + 1, WRITE + 2, NONE, NONE]
     assert shares == pytest.approx([2 / 3, 1 / 3, 0, 0], abs=0.05) and np.expm1(log) == pytest.approx(9, rel=0.05)
     assert after_deleting("e")[0][0] == WRITE and after_deleting("d")[0] == [NONE] * 4
-    monkeypatch.setattr(phrasebook_training, "MOST_HABITS", 5 * len(HABITS))
+    monkeypatch.setattr(counts, "MOST_HABITS", 5 * len(HABITS))
     assert after_deleting("a")[0] == actions and after_deleting("e")[0] == [NONE] * 4
 
 
@@ -95,3 +99,22 @@ def test_a_rewrite_with_a_phrasebook_does_not_depend_on_its_neighbours(glossing)
     texts = [*toy.glossed(5, seed=2)["plain"], "the", "Nothing here is known, not even 12 or https://example.com."]
     options = {"to": "coded", "source_style": "plain", "min_confidence": 0, "alternatives": 3}
     assert glossing.rewrite(texts, **options) == [glossing.rewrite(text, **options) for text in texts]
+
+
+def test_a_reward_for_writing_does_not_pay_for_an_endless_phrase():
+    def graphs(name, *inputs):
+        """A student that is nearly sure, once it has written a word, that it should write it again."""
+        if name == "write":
+            return [np.zeros((len(inputs[0]), 1)), np.zeros((len(inputs[0]), 1), int)]
+        places, previous, hidden, cell = inputs
+        return [
+            np.log(np.where(previous[:, None] == WRITE, [0.3, 0.01, 0.69], [0.6, 0.01, 0.39])),
+            places,
+            hidden,
+            cell,
+        ]
+
+    reading = Reading(np.zeros((1, 1)), np.zeros(1, int), np.zeros(1, int), np.zeros((1, 1), bool))
+    found = search(graphs, reading, np.zeros(1, int), Effort(4, 9.0, Tally(written=1.2)))
+    best = max(found, key=lambda item: item.tally.likelihood + 1.2 * item.tally.written)
+    assert best.script == [WRITE] * PHRASE + [KEEP]

@@ -22,7 +22,8 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
             for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
                 rewrite = _ending_like(part, new.words[start:end])
                 if (
-                    any(map(is_lexical, rewrite))
+                    part
+                    and any(map(is_lexical, rewrite))
                     and len(rewrite) <= 3 * len(part) + 8
                     and keeps_protected(part, rewrite)
                 ):

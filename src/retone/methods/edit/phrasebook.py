@@ -1,4 +1,4 @@
-"""What the real pairs did in each situation, counted. It remembers the many rare phrases that a small student cannot.
+"""Counts remember the many rare phrases of real pairs that a small student cannot.
 
 At each step the student and the counts both suggest actions, and a tiny network, the referee, weighs what they say.
 """
@@ -11,64 +11,15 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from retone.methods.edit.counts import COMMONEST, COMPANY, NONE, Counts
 from retone.methods.edit.graphs import Graphs, OnnxGraphs
 from retone.methods.edit.script import DELETE, KEEP, WRITE
 from retone.methods.edit.search import Adviser, Views
-from retone.methods.edit.situations import (
-    AROUND,
-    Situations,
-    keys_of,
-    numbered,
-    numbered_sources,
-    situations_at,
-    with_actions,
-)
+from retone.methods.edit.situations import Situations, numbered, numbered_sources, situations_at, with_actions
 from retone.text.tokens import Words
 
-# A habit is what mostly followed a situation with these traits. A change to either list changes the model format.
-HABITS = (
-    "behind last_action",
-    "here last_action",
-    "behind here last_action",
-    "behind last_action earlier_action",
-    "here ahead last_action",
-    "last_word earlier_word last_action",
-    "far_behind behind last_action earlier_action",
-    "far_behind behind here ahead last_action earlier_action",
-)
-# Company is how often these traits met at all. It speaks of any action, and not only of the commonest.
-COMPANY = ("word", "last_word", "word last_word", "word last_word earlier_word", "action", *AROUND)
-COMPANY += tuple(f"action {word}" for word in AROUND)
-COMMONEST, OPTIONS = 4, 14  # Actions: of each habit, and for the referee.
-LOG_UNIT, SHARE_UNIT = 16, 255  # Logs of counts and shares are kept in bytes.
-NONE, NEVER = -1, -1e4  # No action, and its log-probability.
-
-
-@dataclass
-class Counts:
-    """The keys are sorted, and a habit's key is repeated for each of its actions."""
-
-    habits: np.ndarray
-    actions: np.ndarray
-    shares: np.ndarray
-    habit_logs: np.ndarray
-    company: np.ndarray
-    company_logs: np.ndarray
-
-    def habits_in(self, situations: Situations) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """[steps, habits, actions]: the actions and their shares, and [steps, habits]: the log of the habit's count."""
-        keys = np.stack([keys_of(situations, traits) for traits in HABITS], 1)
-        rows = np.searchsorted(self.habits, keys) + np.arange(COMMONEST)
-        found = (self.habits.take(rows, mode="clip") == keys) & (rows < len(self.habits))
-        actions, shares, logs = (
-            a.take(rows, mode="clip") * found for a in (self.actions, self.shares, self.habit_logs)
-        )
-        return actions + NONE * ~found, shares / np.float32(SHARE_UNIT), logs[..., 0] / np.float32(LOG_UNIT)
-
-    def company_in(self, situations: Situations, traits: str) -> np.ndarray:
-        keys = keys_of(situations, traits)
-        rows = np.searchsorted(self.company, keys).clip(max=len(self.company) - 1)
-        return self.company_logs[rows] * (self.company[rows] == keys) / np.float32(LOG_UNIT)
+OPTIONS = 14  # How many actions the referee weighs.
+NEVER = -1e4  # The log-probability of an option that is missing.
 
 
 @dataclass

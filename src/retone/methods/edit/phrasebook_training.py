@@ -1,6 +1,5 @@
 """Count what the training pairs did, and teach the referee on dev pairs, which are new to the student too."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +9,21 @@ from torch.nn import functional
 
 from retone.methods.base import Sentence
 from retone.methods.edit import phrasebook
+from retone.methods.edit.counts import count
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.examples import Example
 from retone.methods.edit.export import export_graph
 from retone.methods.edit.graphs import OnnxGraphs
-from retone.methods.edit.phrasebook import COMMONEST, COMPANY, HABITS, LOG_UNIT, SHARE_UNIT, Counts, Phrasebook
+from retone.methods.edit.phrasebook import Phrasebook
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import KEEP
-from retone.methods.edit.search import Views, best_of_each, walk
-from retone.methods.edit.situations import Situations, keys_of, numbered_sources, situations_at, with_actions
+from retone.methods.edit.search import Views, walk
+from retone.methods.edit.situations import Situations, numbered_sources, situations_at
 from retone.nn.batching import pad
 
 MOST_STEPS = 4_000_000  # Of the scripts that are counted.
-MOST_HABITS, MOST_COMPANY = 4_000_000, 2_000_000  # Entries, of 8 and 5 bytes. The rarest go.
 LEAST_DEV_STEPS = 4_000
-HIDDEN, UPDATES, BATCH, LEARNING_RATE, WEIGHT_DECAY = 32, 800, 400, 0.02, 0.05
+HIDDEN, UPDATES, BATCH, LEARNING_RATE, WEIGHT_DECAY = 64, 800, 400, 0.02, 0.2
 LEAST_GAIN = 0.01  # In the share of steps that are foreseen. Less is not worth a slower search.
 
 
@@ -52,8 +51,9 @@ def learn_phrasebook(
     if not train or sum(len(example.script) for example in dev) < LEAST_DEV_STEPS:
         return None
     writable = phrasebook.writable(editor.words)
-    counts = count(train[:: sum(len(example.script) for example in train) // MOST_STEPS + 1], writable)
-    situations, truth = _steps(dev, writable)
+    sample = train[:: sum(len(example.script) for example in train) // MOST_STEPS + 1]
+    counts = count(*steps_of(sample, writable), writable)
+    situations, truth = steps_of(dev, writable)
     actions, signs = phrasebook.options(counts, _views(editor, dev, target), situations, writable)
     evidence = torch.from_numpy(signs)
     answers = torch.from_numpy(np.hstack([actions == truth, np.ones_like(truth, bool)]).argmax(1))
@@ -68,37 +68,7 @@ def learn_phrasebook(
     return Phrasebook(counts, editor.words, OnnxGraphs(folder, [name]), name)
 
 
-def count(examples: list[Example], writable: np.ndarray) -> Counts:
-    situations, actions = _steps(examples, writable)
-    situations = with_actions(situations, actions, writable)
-    habits = [_habit(keys_of(situations, traits), actions, len(writable) - 1) for traits in HABITS]
-    keys, usual, times, totals = _commonest(habits, MOST_HABITS)
-    company = [np.unique(keys_of(situations, traits), return_counts=True) for traits in COMPANY]
-    company_keys, met = _commonest(company, MOST_COMPANY)
-    habit_logs, company_logs = ((np.log1p(n) * LOG_UNIT).round().astype(np.uint8) for n in (totals, met))
-    shares = (times / (totals + 0.5) * SHARE_UNIT).round().astype(np.uint8)
-    return Counts(keys, usual, shares, habit_logs, company_keys, company_logs)
-
-
-def _habit(keys: np.ndarray, actions: np.ndarray, unwritable: int) -> tuple[np.ndarray, ...]:
-    """Each situation's key and commonest actions, with how often each action and the situation came up."""
-    both, times = np.unique(keys.astype(np.int64) << 16 | actions, return_counts=True)
-    keys, actions = (both >> 16).astype(np.uint32), (both & 0xFFFF).astype(np.uint16)
-    groups = np.unique(keys, return_inverse=True)[1]
-    kept = best_of_each(groups, times * (actions != unwritable), COMMONEST)
-    kept = kept[actions[kept] != unwritable]
-    return keys[kept], actions[kept], times[kept], np.bincount(groups, times)[groups[kept]]
-
-
-def _commonest(tables: Sequence[tuple[np.ndarray, ...]], most: int) -> list[np.ndarray]:
-    """One table, sorted by its first column, of the rows with the most in its last. Earlier tables win ties."""
-    columns = list(map(np.concatenate, zip(*tables, strict=True)))
-    kept = np.argsort(-columns[-1], stable=True)[:most]
-    kept = kept[np.argsort(columns[0][kept], stable=True)]
-    return [column[kept] for column in columns]
-
-
-def _steps(examples: list[Example], writable: np.ndarray) -> tuple[Situations, np.ndarray]:
+def steps_of(examples: list[Example], writable: np.ndarray) -> tuple[Situations, np.ndarray]:
     """The situation before each action of some scripts, and the action."""
     scripts = pad([[KEEP, *example.script] for example in examples], -1)
     rows, steps = np.nonzero(scripts[:, 1:] >= 0)

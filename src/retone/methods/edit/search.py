@@ -26,13 +26,11 @@ class Tally(NamedTuple):
 
     likelihood: float = 1.0  # The log-probability.
     deleted: float = 0.0
-    written: float = 0.0
-    wording: float = 0.0  # The part of the likelihood that is for which words were written.
-    rambled: float = 0.0  # Words written straight after a whole phrase of others.
+    written: float = 0.0  # Up to PHRASE in a row, or a reward for writing would pay for reciting set phrases forever.
     edits: float = 0.0
 
 
-LIKELIHOOD, _, _, WORDING, RAMBLED, EDITS = range(len(Tally._fields))
+LIKELIHOOD, EDITS = 0, 3
 PHRASE = 3
 
 
@@ -94,12 +92,12 @@ def search(
             kinds = advice.kinds
         options = np.repeat(tallies[:, None], 3, 1)  # [scripts, kind of action, tally]
         options[:, :, LIKELIHOOD] += kinds
-        options[:, [DELETE, WRITE], [DELETE, WRITE]] += 1
+        options[:, DELETE, DELETE] += 1
+        options[:, WRITE, WRITE] += (scripts[:, -PHRASE:] < WRITE).any(1)
         options[previous == KEEP, DELETE:, EDITS] += 1
-        options[:, WRITE, RAMBLED] += (scripts[:, -PHRASE:] >= WRITE).all(1)
         scores = options @ worth
         scores[~deletable[rows, at], DELETE] = -np.inf
-        scores[tallies[:, WRITE] > 2 * lengths[rows] + 8, WRITE] = -np.inf  # Every walk must end.
+        scores[scripts.shape[1] - at > 2 * lengths[rows] + 9, WRITE] = -np.inf  # Every walk must end.
 
         leaders = best_finished.copy()
         np.maximum.at(leaders, rows, scores[:, :WRITE].max(1))
@@ -110,7 +108,7 @@ def search(
             best = [array[writers] for array in advice[1:]] if advice else graphs("write", thoughts[writers])
             chances, words = (array[:, : effort.beam] for array in best)
             written = tallies[writing].repeat(words.shape[1], 0)
-            written[:, [LIKELIHOOD, WORDING]] += chances.reshape(-1, 1)
+            written[:, LIKELIHOOD] += chances.ravel()
             tallies = np.concatenate([tallies[~writing], written])
             parents = np.append(parents[~writing], writers.repeat(words.shape[1]))
             actions = np.append(actions[~writing], WRITE + words.ravel())

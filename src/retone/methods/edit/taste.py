@@ -13,8 +13,6 @@ class Taste:
     edit: float = -3.0  # For each edit.
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
-    wording: float = 0.0  # Below 0, a word is not held back only because others would do as well.
-    ramble: float = 0.0  # For each word written past a few in a row. It keeps `write` from paying for set phrases.
     negation: float = 0.0  # For gaining or losing a negation.
     style: float = 6.5  # The weight of the critic's view of the style.
     fit: float = 1.5  # And of its view of the fluency.
@@ -33,4 +31,4 @@ class Taste:
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)
 
     def worth(self, urge: float = 0.0) -> Tally:
-        return Tally(1.0, self.delete, self.write, self.wording, self.ramble, self.edit + urge)
+        return Tally(deleted=self.delete, written=self.write, edits=self.edit + urge)

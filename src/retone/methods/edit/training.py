@@ -41,7 +41,7 @@ from retone.text.edits import changes
 TEACHER_WORDS, STUDENT_WORDS = 1_200_000, 700_000  # How much of the corpus each reads without --minutes, at most.
 TEACHER_TRUSTED, STUDENT_TRUSTED = 0.5, 0.5  # The better share of each one's lessons, also learnt forwards.
 ADDING_SHARE, PLANTED_SHARE = 0.04, 0.25  # Of the pairs, at most.
-FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 14_000
+FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 10_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
@@ -75,14 +75,14 @@ class Course:
         heaviness = min(1, written / max(1, sum(len(pair.source) for pair in pairs)))
         self._enrol(pairs, dropout=0.2 if written < MUCH_WRITTEN else 0.05)
         epochs = self._epochs(pairs, 300, 3 + 5 * heaviness)
-        plan = Plan("student", epochs, LEARNING_RATE, 0.9, self._affordable(PAIRED_STEPS), checks=6)
+        plan = Plan("student", epochs, LEARNING_RATE, 0.8, self._affordable(PAIRED_STEPS), checks=6)
         task = self._learn(plan, pairs, _sample(self.real_dev, 5 * HELD_OUT))
         self._export()
         for done, target in enumerate(self.targets):
             if book := learn_phrasebook(self.editor, task.train, task.dev, target, self.folder):
                 self.editor.phrasebooks[target] = book
             if dev := _sample([pair for pair in self.real_dev if pair.target == target], HELD_OUT):
-                seconds = self.run.seconds(0.6 / (len(self.targets) - done))
+                seconds = self.run.seconds(0.7 / (len(self.targets) - done))
                 self.editor.tastes[target] = tune(self.editor, dev, target, seconds)
         return self.editor
 

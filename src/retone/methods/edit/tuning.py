@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -18,9 +19,9 @@ from retone.methods.edit.lessons import Pair
 from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
 
-START = Taste(edit=0.0, delete=-0.8, write=0.7, ramble=-1.0, style=0.3, fit=0.0, least_marker=0.0, beam=4)
-STEPS = {"delete": -0.4, "write": 0.3, "edit": 0.7, "style": 0.3, "fit": 0.15}
-MAX_STEPS, PASSES = 4, 2
+START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
+STEPS = {"write": 0.3, "delete": -0.4, "edit": 0.7, "style": 0.3, "fit": 0.15}
+MAX_STEPS, PASSES = 4, (1, 0.5)  # The second pass takes half steps.
 
 
 def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Taste:
@@ -46,8 +47,8 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
     best = replace(START, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
     best_score = score(best)
-    for name, step in [*STEPS.items()] * PASSES:
-        for direction in (step, -step):
+    for size, (name, step) in product(PASSES, STEPS.items()):
+        for direction in (size * step, -size * step):
             before = best
             for _ in range(MAX_STEPS):
                 taste = replace(best, **{name: round(getattr(best, name) + direction, 2)})

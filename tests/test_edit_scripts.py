@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retone
-from retone.methods.edit import alignment, counts, phrasebook_training
+from retone.methods.edit import alignment, counts
 from retone.methods.edit.alignment import learnt_owners, plain_owners
 from retone.methods.edit.counts import HABITS, NONE, count
 from retone.methods.edit.examples import Example
+from retone.methods.edit.lessons import Pair
+from retone.methods.edit.parallel import ENOUGH_DEV, spare_for_dev
 from retone.methods.edit.phrasebook import writable
 from retone.methods.edit.phrasebook_training import steps_of
 from retone.methods.edit.reading import Reading
@@ -75,12 +77,20 @@ def test_habits_give_the_commonest_actions_and_the_rarest_situations_go_first(mo
     assert after_deleting("a")[0] == actions and after_deleting("e")[0] == [NONE] * 4
 
 
+@pytest.mark.parametrize(("lines", "dev_lines", "expected"), [(300, 0, 100), (6_000, 300, 500), (6_000, 800, 0)])
+def test_training_pairs_make_up_for_a_small_dev_set_both_ways_at_once(lines, dev_lines, expected):
+    old = [[f"old{line}"] * (ENOUGH_DEV // 800) for line in range(lines)]
+    pairs = [pair for words in old for pair in (Pair(words, ["new"] * 5, 0, 1), Pair(["new"] * 5, words, 1, 0))]
+    kept, spared = spare_for_dev(pairs, pairs[: 2 * dev_lines])
+    assert sorted(kept + spared) == sorted(pairs)
+    assert len(spared) / 2 == pytest.approx(expected, rel=0.25)
+    assert sorted(pair.source for pair in spared) == sorted(pair.rewrite for pair in spared)
+
+
 @pytest.fixture(scope="module")
 def glossing(tmp_path_factory, tiny):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(phrasebook_training, "LEAST_DEV_STEPS", 500)
-        settings = tiny["edit"] | {"epochs": 2, "targets": "coded"}
-        return retone.train(toy.glossed(), tmp_path_factory.mktemp("glossing") / "m", paired=True, settings=settings)
+    settings = tiny["edit"] | {"epochs": 2, "targets": "coded"}
+    return retone.train(toy.glossed(), tmp_path_factory.mktemp("glossing") / "m", paired=True, settings=settings)
 
 
 def test_the_phrasebook_remembers_what_the_student_cannot(glossing):

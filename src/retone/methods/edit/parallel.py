@@ -1,5 +1,6 @@
 """Real pairs, from parallel lines."""
 
+import zlib
 from collections.abc import Iterator
 from itertools import accumulate, permutations
 
@@ -9,6 +10,8 @@ from retone.methods.edit.lessons import Pair
 from retone.text.edits import changes, keeps_protected
 from retone.text.sentences import STOPS, pieces
 from retone.text.tokens import Words, is_lexical, tokenize
+
+ENOUGH_DEV, MOST_SPARED = 4_000, 1 / 3  # Words for each target; a share of the training pairs.
 
 
 def real_pairs(examples: Examples, limit: int) -> list[Pair]:
@@ -29,6 +32,17 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
                 ):
                     pairs.append(Pair(split_negations(part), split_negations(rewrite), source, target))
     return pairs
+
+
+def spare_for_dev(train: list[Pair], dev: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """The training pairs that stay, and those that make up for too small a dev set. A pair's reverse goes with it."""
+    train_words, dev_words = (sum(len(pair.source) for pair in pairs) for pairs in (train, dev))
+    lacking = ENOUGH_DEV * len({pair.target for pair in train}) - dev_words
+    bar = min(MOST_SPARED, lacking / train_words) * 2**32
+    parts: tuple[list[Pair], list[Pair]] = [], []
+    for pair in train:
+        parts[zlib.crc32(ascii(sorted(pair[:2])).encode()) < bar].append(pair)
+    return parts if parts[0] else (train, [])
 
 
 def _ending_like(source: Words, rewrite: Words) -> Words:

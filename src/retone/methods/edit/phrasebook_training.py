@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from retone.methods.base import Sentence
 from retone.methods.edit import phrasebook
-from retone.methods.edit.counts import count
+from retone.methods.edit.counts import Counts, count
 from retone.methods.edit.editor import Editor
 from retone.methods.edit.examples import Example
 from retone.methods.edit.export import export_graph
@@ -22,9 +22,9 @@ from retone.methods.edit.situations import Situations, numbered_sources, situati
 from retone.nn.batching import pad
 
 MOST_STEPS = 4_000_000  # Of the scripts that are counted.
-LEAST_DEV_STEPS = 4_000
+LEAST_DEV_STEPS = 1_000
 HIDDEN, UPDATES, BATCH, LEARNING_RATE, WEIGHT_DECAY = 64, 800, 400, 0.02, 0.2
-LEAST_GAIN = 0.01  # In the share of steps that are foreseen. Less is not worth a slower search.
+WELL_FORESEEN = 0.97  # A student that gets this share of the steps right alone is not worth a slower search.
 
 
 class Referee(nn.Module):
@@ -43,29 +43,27 @@ class Referee(nn.Module):
         return torch.cat([scores, self.other.expand(scores.shape[0], 1)], 1).log_softmax(1)
 
 
-def learn_phrasebook(
-    editor: Editor, train: list[Example], dev: list[Example], target: int, folder: Path
-) -> Phrasebook | None:
-    """None if the student does as well alone, or if dev is too small to tell."""
-    train, dev = ([example for example in examples if example.target == target] for examples in (train, dev))
+def learn_phrasebook(editor: Editor, train: list[Example], dev: list[Example], folder: Path) -> Phrasebook | None:
+    """From examples of one target. None if the student does well alone, or if dev is too small to learn from."""
     if not train or sum(len(example.script) for example in dev) < LEAST_DEV_STEPS:
         return None
-    writable = phrasebook.writable(editor.words)
-    sample = train[:: sum(len(example.script) for example in train) // MOST_STEPS + 1]
-    counts = count(*steps_of(sample, writable), writable)
+    target = dev[0].target
+    writable, counts = phrasebook.writable(editor.words), counts_of(train, editor.words)
     situations, truth = steps_of(dev, writable)
     actions, signs = phrasebook.options(counts, _views(editor, dev, target), situations, writable)
-    evidence = torch.from_numpy(signs)
-    answers = torch.from_numpy(np.hstack([actions == truth, np.ones_like(truth, bool)]).argmax(1))
-
-    taught = len(answers) * 3 // 4
-    with_counts = _taught(evidence[:taught], answers[:taught])(evidence[taught:])[:, :-1]
-    right, alone = ((scores.argmax(1) == answers[taught:]).float() for scores in (with_counts, evidence[taught:, :, 0]))
-    if (right - alone).mean() < LEAST_GAIN:
+    answers = np.hstack([actions == truth, np.ones_like(truth, bool)]).argmax(1)
+    if np.mean(signs[..., 0].argmax(1) == answers) > WELL_FORESEEN:
         return None
-    name = f"phrasebook-{target}"
-    export_graph(_taught(evidence, answers), {"evidence": evidence[:2]}, folder / f"{name}.onnx", quantize=False)
+    evidence, name = torch.from_numpy(signs), f"phrasebook-{target}"
+    referee = _taught(evidence, torch.from_numpy(answers))
+    export_graph(referee, {"evidence": evidence[:2]}, folder / f"{name}.onnx", quantize=False)
     return Phrasebook(counts, editor.words, OnnxGraphs(folder, [name]), name)
+
+
+def counts_of(examples: list[Example], words: list[str]) -> Counts:
+    writable = phrasebook.writable(words)
+    sample = examples[:: sum(len(example.script) for example in examples) // MOST_STEPS + 1]
+    return count(*steps_of(sample, writable), writable)
 
 
 def steps_of(examples: list[Example], writable: np.ndarray) -> tuple[Situations, np.ndarray]:

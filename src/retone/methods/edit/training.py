@@ -23,8 +23,8 @@ from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.graphs import OnnxGraphs
 from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
-from retone.methods.edit.parallel import real_pairs
-from retone.methods.edit.phrasebook_training import learn_phrasebook
+from retone.methods.edit.parallel import real_pairs, spare_for_dev
+from retone.methods.edit.phrasebook_training import counts_of, learn_phrasebook
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
 from retone.methods.edit.study import Study
@@ -75,15 +75,22 @@ class Course:
         heaviness = min(1, written / max(1, sum(len(pair.source) for pair in pairs)))
         self._enrol(pairs, dropout=0.2 if written < MUCH_WRITTEN else 0.05)
         epochs = self._epochs(pairs, 300, 3 + 5 * heaviness)
+        dev = _sample(self.real_dev, 5 * HELD_OUT)
+        # A phrasebook makes rewrites more cautious, and a detoxifier had better edit too much than too little.
+        kept, spared = (pairs, []) if self.watches else spare_for_dev(pairs, dev)
         plan = Plan("student", epochs, LEARNING_RATE, 0.8, self._affordable(PAIRED_STEPS), checks=6)
-        task = self._learn(plan, pairs, _sample(self.real_dev, 5 * HELD_OUT))
+        task = self._learn(plan, kept, dev + spared)
         self._export()
         for done, target in enumerate(self.targets):
-            if book := learn_phrasebook(self.editor, task.train, task.dev, target, self.folder):
+            train, held_out = ([e for e in examples if e.target == target] for examples in (task.train, task.dev))
+            own, more = ([pair for pair in some if pair.target == target] for some in (dev, spared))
+            if book := None if target in self.watches else learn_phrasebook(self.editor, train, held_out, self.folder):
                 self.editor.phrasebooks[target] = book
-            if dev := _sample([pair for pair in self.real_dev if pair.target == target], HELD_OUT):
+            if own := _sample(own, HELD_OUT):
                 seconds = self.run.seconds(0.7 / (len(self.targets) - done))
-                self.editor.tastes[target] = tune(self.editor, dev, target, seconds)
+                self.editor.tastes[target] = tune(self.editor, own, _sample(more, HELD_OUT - len(own)), target, seconds)
+            if book and more:  # They have served as dev, and can now be counted.
+                book.counts = counts_of(train + held_out[-len(more) :], self.editor.words)
         return self.editor
 
     def from_examples(self) -> Editor:

@@ -20,19 +20,24 @@ from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
 
 START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
+DETOXIFYING = replace(START, delete=-0.4, write=0.0)  # Its rewrites take away more than they add.
+NOISE = 0.8  # A gain of less than this many pairs' worth is no reason to move.
 STEPS = {"write": 0.3, "delete": -0.4, "edit": 0.7, "style": 0.3, "fit": 0.15}
 MAX_STEPS, PASSES = 4, (1, 0.5)  # The second pass takes half steps.
 
 
-def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Taste:
-    """Climb towards the taste whose rewrites are most like the real ones, in wording and in style."""
-    deadline = time.monotonic() + seconds
+def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, seconds: float) -> Taste:
+    """Climb towards the taste whose rewrites are most like the real ones, in wording and in style.
+
+    The critic has met the pairs that were spared from training, so only dev's can speak of style.
+    """
+    deadline, pairs = time.monotonic() + seconds, dev + spared
     sources = [Sentence(pair.source, pair.source_style) for pair in pairs]
-    styles = np.array([pair.source_style for pair in pairs])
+    styles = np.array([pair.source_style for pair in dev])
     bleu = BLEU(tokenize="none", force=True, references=[[" ".join(pair.rewrite) for pair in pairs]])
 
     def in_style(sentences: list[Words]) -> float:
-        return float(np.mean(editor.critic.review(sentences, styles, target).margin > 0))
+        return float(np.mean(editor.critic.review(sentences[: len(dev)], styles, target).margin > 0))
 
     @cache
     def rewrites(taste: Taste) -> list[Proposal]:
@@ -45,19 +50,19 @@ def tune(editor: Editor, pairs: list[Pair], target: int, seconds: float) -> Tast
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
-    best = replace(START, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
+    start = DETOXIFYING if target in editor.watches else START
+    best = replace(start, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
     best_score = score(best)
     for size, (name, step) in product(PASSES, STEPS.items()):
         for direction in (size * step, -size * step):
             before = best
             for _ in range(MAX_STEPS):
                 taste = replace(best, **{name: round(getattr(best, name) + direction, 2)})
-                # A gain within the noise of a few hundred pairs is no reason to move.
                 if (
                     taste.style <= 0
                     or taste.fit < 0
                     or time.monotonic() > deadline
-                    or (found := score(taste)) <= best_score * 1.002
+                    or (found := score(taste)) <= best_score * (1 + NOISE / len(pairs))
                 ):
                     break
                 best, best_score = taste, found

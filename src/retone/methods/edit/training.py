@@ -82,16 +82,21 @@ class Course:
         task = self._learn(plan, kept, dev + spared)
         self._export()
         for done, target in enumerate(self.targets):
-            train, held_out = ([e for e in examples if e.target == target] for examples in (task.train, task.dev))
             own, more = ([pair for pair in some if pair.target == target] for some in (dev, spared))
-            if book := None if target in self.watches else learn_phrasebook(self.editor, train, held_out, self.folder):
-                self.editor.phrasebooks[target] = book
-            if own := _sample(own, HELD_OUT):
-                seconds = self.run.seconds(0.7 / (len(self.targets) - done))
-                self.editor.tastes[target] = tune(self.editor, own, _sample(more, HELD_OUT - len(own)), target, seconds)
-            if book and more:  # They have served as dev, and can now be counted.
-                book.counts = counts_of(train + held_out[-len(more) :], self.editor.words)
+            self._refine(target, task, own, more, 0.7 / (len(self.targets) - done))
         return self.editor
+
+    def _refine(self, target: int, task: Imitating, dev: list[Pair], spared: list[Pair], time_share: float) -> None:
+        """Give a target its phrasebook and its taste, from the pairs that the student has not met."""
+        train, held_out = ([e for e in examples if e.target == target] for examples in (task.train, task.dev))
+        book = None if target in self.watches else learn_phrasebook(self.editor, train, held_out, self.folder)
+        if book:
+            self.editor.phrasebooks[target] = book
+        if dev := _sample(dev, HELD_OUT):
+            more = _sample(spared, HELD_OUT - len(dev))
+            self.editor.tastes[target] = tune(self.editor, dev, more, target, self.run.seconds(time_share))
+        if book and spared:  # They have served as dev, and can now be counted.
+            book.counts = counts_of(train + held_out[-len(spared) :], self.editor.words)
 
     def from_examples(self) -> Editor:
         rounds = self.settings.rounds

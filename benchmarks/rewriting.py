@@ -13,9 +13,18 @@ import load
 
 import retone
 
-TO, OPTIONS = "positive", {"source_style": "negative"}  # Every sentence is then rewritten: the slowest case.
 HTTP_BATCH, CLIENTS = 1_000, 32
-RETONE = [sys.executable, "-m", "retone", "rewrite", "--to", TO, "--from", "negative"]
+
+
+def direction(model: str) -> dict[str, str]:
+    """With a source style, every sentence is rewritten."""
+    source, target = ("toxic", "neutral") if model == "detox-en" else ("negative", "positive")
+    return {"to": target, "source_style": source}
+
+
+def command(model: str) -> list[str]:
+    target, source = direction(model).values()
+    return [sys.executable, "-m", "retone", "rewrite", "--model", model, "--to", target, "--from", source]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -28,7 +37,7 @@ def median_seconds(work: Callable[[list[str]], object], texts: Sequence[str]) ->
     return statistics.median(seconds(lambda: work([text])) for text in texts)  # noqa: B023
 
 
-def process(command: Sequence[str | Path]) -> tuple[float, float]:
+def process(arguments: Sequence[str | Path]) -> tuple[float, float]:
     """A command's seconds and peak megabytes. A small launcher starts it, as a child inherits its parent's peak."""
     launcher = (
         "import resource, subprocess, sys, time; started = time.perf_counter()\n"
@@ -36,7 +45,7 @@ def process(command: Sequence[str | Path]) -> tuple[float, float]:
         "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     taken, peak = map(
-        float, subprocess.check_output([sys.executable, "-c", launcher, *map(os.fspath, command)]).split()
+        float, subprocess.check_output([sys.executable, "-c", launcher, *map(os.fspath, arguments)]).split()
     )
     return taken, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -46,14 +55,14 @@ def command_line(model: str, texts: Sequence[str], *options: str) -> tuple[float
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.txt")
         source.write_text("".join(text + "\n" for text in texts), encoding="utf-8")
-        taken, peak = process([*RETONE, "--model", model, "--input", source, "--output", f"{folder}/out.txt", *options])
+        taken, peak = process([*command(model), "--input", source, "--output", f"{folder}/out.txt", *options])
     return len(texts) / taken, peak
 
 
 def warm(model: str, text: str, **options: object) -> Callable[[Sequence[str]], object]:
     opened = retone.load(model, device="cpu")
-    opened.rewrite(text, TO, **OPTIONS)
-    return lambda texts: opened.rewrite(texts, TO, **OPTIONS, **options)
+    opened.rewrite(text, **direction(model))
+    return lambda texts: opened.rewrite(texts, **direction(model), **options)
 
 
 def python(model: str, texts: Sequence[str], **options: object) -> float:
@@ -63,8 +72,8 @@ def python(model: str, texts: Sequence[str], **options: object) -> float:
 
 def http(model: str, texts: Sequence[str], batch: int = HTTP_BATCH, clients: int = 2) -> float:
     with load.serving(model) as url:
-        load.measure(url, [texts[0][::-1]], TO, **OPTIONS)
-        found = load.measure(url, texts, TO, batch, clients, **OPTIONS)
+        load.measure(url, [texts[0][::-1]], **direction(model))
+        found = load.measure(url, texts, batch=batch, clients=clients, **direction(model))
     if found.errors or found.mixed_up:
         raise RuntimeError(f"The service went wrong under load: {found}")
     return found.texts_per_second

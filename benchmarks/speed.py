@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py --english sentences.txt --english-documents reviews.txt --chinese posts.txt
 
-Each file has one negative text a line. Whatever is left out is not timed.
+Each file has one text a line, which is negative or, for --toxic, toxic. Whatever is left out is not timed.
 """
 
 import argparse
@@ -54,7 +54,7 @@ def english(texts: list[str], others: list[str]) -> float:
     show(f"HTTP, {rewriting.CLIENTS} clients, one sentence each", f"{crowd:,.0f} a second", crowd / base)
     lone = median_seconds(rewriting.warm("sentiment-en", "Warm up."), texts[:LONE_TEXTS])
     show("One sentence, warm", f"{1000 * lone:.1f} ms; baseline {1000 * base_lone:.1f}", base_lone / lone)
-    start, peak = min(process([*rewriting.RETONE, text]) for text in texts[:3])
+    start, peak = min(process([*rewriting.command("sentiment-en"), text]) for text in texts[:3])
     base_start, _ = min(process([*COLD_START, text]) for text in texts[:2])
     figure = f"{start:.2f} s, {peak:.0f} MB; transformers {base_start:.1f} s"
     show("Start to first answer", figure, base_start / start, "transformers")
@@ -62,6 +62,19 @@ def english(texts: list[str], others: list[str]) -> float:
         other = python(model, sample, beam=1)
         show(f"{Path(model).name}, greedy, Python", f"{other:,.0f} a second", other / base)
     return rate * tokens_each(sample)
+
+
+def toxic(texts: list[str]) -> None:
+    """These sentences are longer than reviews', so the baseline is timed on them too."""
+    with tempfile.TemporaryDirectory() as folder:
+        baseline, sample = Baseline(Path(folder, "t5")), texts[: BASELINE_TEXTS // 2]
+        base = len(sample) / seconds(lambda: baseline.rewrite(sample))
+    for name, rate in (
+        ("command line", command_line("detox-en", texts)[0]),
+        ("Python", python("detox-en", texts)),
+        ("HTTP", http("detox-en", texts)),
+    ):
+        show(f"detox-en, {name}, {len(texts):,} sentences", f"{rate:,.0f} a second; baseline {base:,.0f}", rate / base)
 
 
 def by_tokens(name: str, model: str, texts: list[str], english_rate: float | None) -> None:
@@ -93,7 +106,7 @@ def scaling(corpus: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("english", "english-documents", "chinese", "chinese-documents"):
+    for name in ("english", "english-documents", "chinese", "chinese-documents", "toxic"):
         parser.add_argument(f"--{name}", type=Path, metavar="FILE")
     parser.add_argument("--texts", type=int, default=100_000, help="the most to take from a file of short texts")
     parser.add_argument("--model", action="append", default=[], help="a further English sentiment model to time")
@@ -111,6 +124,8 @@ def main() -> None:
     ):
         if path:
             by_tokens(name, model, distinct(path, most), rate)
+    if given.toxic:
+        toxic(distinct(given.toxic, given.texts))
     if given.corpus:
         corpus_work(given.corpus, given.outputs)
     if given.scaling:

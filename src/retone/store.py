@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from retone.errors import RetoneError
 
-FORMAT_VERSION = 5  # Earlier ones open as they are: their `edit` models only lack parts that are optional.
+FORMAT_VERSION = 6  # Earlier ones open as they are. Only `edit` models differ, and its `load` allows for that.
 CONFIG = "config.json"
 CARD = "README.md"
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from retone.text.tokens import Words
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+MIX = np.uint64(0x9E3779B97F4A7C15)
 _BOUNDARY = "\n"
 
 
@@ -37,7 +37,7 @@ class Ngrams:
         for _ in range(order - 1):
             context = np.roll(keys[-1], 1)
             context[starts] = opening
-            keys.append(context * _MIX + hashes)
+            keys.append(context * MIX + hashes)
         return cls(np.stack(keys), starts)
 
     def distinct(self) -> np.ndarray:

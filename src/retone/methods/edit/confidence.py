@@ -16,39 +16,45 @@ UNWARRANTED = 0.25
 TRUSTED_MARKER = 0.13  # What full trust in the student adds to a marker.
 HAN_WORDS = 0.6  # In a Chinese character.
 
+type Values = np.ndarray | float
+
+
+class Signs(NamedTuple):
+    """What speaks for or against some proposals, or the weight of each sign in the log-odds."""
+
+    surprise: Values = 0.0  # The student's, at its own rewrite.
+    length: Values = 0.0
+    clarity: Values = 0.0  # How clearly the source has its style.
+    fluency: Values = 0.0  # How far the rewrite's fit for each word is above the usual one.
+    margin: Values = 0.0
+    residue: Values = 0.0
+    dropped: Values = 0.0
+    made_up: Values = 0.0
+
 
 class Calibration(NamedTuple):
     level: float
-    surprise: float  # The student's, at its own rewrite.
-    length: float
-    clarity: float  # How clearly the source has its style.
-    fluency: float  # How far the rewrite's fit for each word is above the usual one.
-    margin: float
-    residue: float
-    strictness: float  # How fast residue also lowers the ceiling.
-    floor: float  # The default one.
+    weights: Signs
+    strictness: float = 3.0  # How fast residue also lowers the ceiling.
+    floor: float = 0.3  # The default one.
 
-    def log_odds(
-        self, likelihood: np.ndarray, length: np.ndarray, clarity: np.ndarray, fluency: np.ndarray, after: Opinion
-    ) -> np.ndarray:
-        return (
-            self.level
-            + self.surprise * np.log(1 - likelihood)
-            + self.length * np.log(length)
-            + self.clarity * clarity.clip(-2, 6)
-            + self.fluency * fluency.clip(-3, 1)
-            + self.margin * after.margin.clip(max=6)
-            + self.residue * after.residue
-        )
+    def log_odds(self, signs: Signs) -> np.ndarray:
+        return np.asarray(self.level + sum(weight * sign for weight, sign in zip(self.weights, signs, strict=True)))
 
     def cleanness(self, opinion: Opinion) -> np.ndarray:
         """A ceiling on the confidence: however fluent, text with the old style left in it must not pass."""
         return chance(2 * opinion.margin) * np.exp(-self.strictness * (opinion.residue - 0.1).clip(0))
 
 
-USUAL = Calibration(3.9, -1.38, -2.01, 0.18, 1.69, 0.24, 0.0, strictness=3.0, floor=0.3)
+USUAL = Calibration(3.9, Signs(surprise=-1.38, length=-2.01, clarity=0.18, fluency=1.69, margin=0.24))
 # Where a student that has met many real pairs keeps a marker, it is often right that the word is no opinion here.
-TRUSTING = Calibration(3.37, -1.61, -1.0, 0.16, 1.08, 0.1, -1.57, strictness=0.0, floor=0.4)
+TRUSTING = Calibration(
+    3.37,
+    Signs(surprise=-1.61, length=-1.0, clarity=0.16, fluency=1.08, margin=0.1, residue=-1.57),
+    strictness=0.0,
+    floor=0.4,
+)
+PAIRED = Calibration(2.21, Signs(surprise=-1.5, fluency=0.57, margin=0.15, dropped=-1.48, made_up=-1.33))
 
 
 def spoken_lengths(sentences: Sequence[Words]) -> np.ndarray:

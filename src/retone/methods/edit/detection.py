@@ -27,7 +27,9 @@ WATCHED_MARKER = 0.15
 
 def needs_rewriting(editor: Editor, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
     if target in editor.watches:
-        return np.array(in_batches(partial(_suspected, editor, target), sentences)) | (leads >= MARGIN)
+        if (doubtful := ~(marked := leads >= MARGIN)).any():
+            marked[doubtful] = in_batches(partial(_suspected, editor, target), list(compress(sentences, doubtful)))
+        return marked
     taste = editor.tastes[target]
     sure = SURE + SURER * taste.trust
     marked = leads >= (MARGIN if taste.paired else sure)
@@ -43,7 +45,9 @@ def _suspected(editor: Editor, target: int, sentences: list[Sentence]) -> np.nda
     words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
     opinion = editor.critic.review(words, styles, target)
     marked = (opinion.strongest() > WATCHED_MARKER) | (opinion.margin < 0)
-    return marked | (editor.watches[target].suspects(words) > 0) | editor.tempted(words, target)
+    marked |= editor.watches[target].suspects(words) > 0
+    marked[~marked] = editor.tempted(list(compress(words, ~marked)), target)
+    return marked
 
 
 def _signs(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:

@@ -4,46 +4,36 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit import detection
-from retone.methods.edit.confidence import TRUSTING, UNWARRANTED, USUAL, Calibration, chance, spoken_lengths, warrant
+from retone.methods.edit.appraisal import Appraiser, Proposal
+from retone.methods.edit.confidence import (
+    PAIRED,
+    TRUSTING,
+    UNWARRANTED,
+    USUAL,
+    Calibration,
+    warrant,
+)
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.critic import Critic, Opinion
 from retone.methods.edit.ear import Ear
-from retone.methods.edit.grammar import join_negations, mend, split_negations, turns_negation
+from retone.methods.edit.grammar import join_negations, mend, split_negations
 from retone.methods.edit.graphs import Graphs
-from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
 from retone.methods.edit.phrasebook import Phrasebook
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
-from retone.methods.edit.retries import HALF_FLIP, LEAST_MARGIN, PROMISE, Retry, bold, mild
+from retone.methods.edit.retries import BOLD, PROMISE, SPARING, Retry, mild
 from retone.methods.edit.script import follow
-from retone.methods.edit.search import LIKELIHOOD, Effort, Found, Tally, search
-from retone.methods.edit.slips import slip_cost
+from retone.methods.edit.search import Effort, Found, Tally, search
 from retone.methods.edit.taste import Taste
 from retone.methods.edit.watch import Watch
 from retone.text.tokens import Words
 
-REACH = 5.0
-ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
-# What it costs to fall short of the least margin, and how much more beside a trusted student, where style weighs less.
-SHORTFALL, TRUSTED_SHORTFALL = 1.0, 2.1
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
-
-
-class Proposal(NamedTuple):
-    words: Words
-    score: float
-    confidence: float  # The chance of `odds`, times `ceiling`.
-    odds: float
-    ceiling: float
-    margin: float
-    residue: float
-    fit: float
 
 
 @dataclass
@@ -60,9 +50,11 @@ class Editor:
 
     @property
     def calibration(self) -> Calibration:
-        """An insult that stays is an insult, whatever the student thinks."""
-        trusted = any(taste.trust >= 0.5 for taste in self.tastes.values())
-        return TRUSTING if trusted and not self.watches else USUAL
+        taste = next(iter(self.tastes.values()))
+        if taste.paired:
+            return PAIRED
+        # An insult that stays is an insult, whatever the student thinks.
+        return TRUSTING if taste.trust >= 0.5 and not self.watches else USUAL
 
     @property
     def min_confidence(self) -> float:
@@ -108,7 +100,7 @@ class Editor:
     ) -> list[list[Proposal]]:
         taste = self.tastes[target].at(options.strength)
         reading = read(self.graphs, self.pieces, sentences, target)
-        before = self.review([s.words for s in sentences], np.array([s.style for s in sentences]), target, True)
+        appraise = Appraiser(self, sentences, target, taste)
         book = self.phrasebooks.get(target)
         adviser = book.adviser([s.words for s in sentences]) if book else None
         results: list[list[Proposal]] = [[] for _ in sentences]
@@ -121,8 +113,7 @@ class Editor:
             if not (found := [item for item in found if (item.row, *item.script) not in judged]):
                 return
             judged.update((item.row, *item.script) for item in found)
-            proposals = self._judge(sentences, before, ceilings, found, target, taste)
-            for item, proposal in zip(found, proposals, strict=True):
+            for item, proposal in zip(found, appraise(found, ceilings), strict=True):
                 results[item.row].append(proposal)
             for row in rows:
                 results[row] = _distinct(results[row])
@@ -139,10 +130,13 @@ class Editor:
                 beam = max(options.beam or 0, retry.beam)
                 attempt(short, beam, retry.reach, retry.urge * taste.style**0.5, np.minimum(warranted, most))
 
-        attempt(list(range(len(sentences))), options.beam or taste.beam, REACH, 0.0, warranted)
-        promising = chance(np.array([best.odds for best, *_ in results])) >= PROMISE * taste.trust
+        attempt(list(range(len(sentences))), options.beam or taste.beam, taste.reach, 0.0, warranted)
+        if taste.paired:
+            again(SPARING, warranted)
+            return results
+        promising = np.array([best.promise for best, *_ in results]) >= PROMISE * taste.trust
         again(mild(taste), np.where(promising, 1.0, UNWARRANTED))
-        again(bold(taste), np.full(len(sentences), 1.0 if taste.paired else UNWARRANTED))
+        again(BOLD, np.full(len(sentences), UNWARRANTED))
         return results
 
     def written(self, source: Words, found: Found) -> Words:
@@ -168,44 +162,6 @@ class Editor:
             for found in search(self.graphs, reading, np.arange(len(sentences)), effort):
                 tempted[found.row] = found.tally.edits > 0
         return tempted
-
-    def _judge(
-        self,
-        sentences: list[Sentence],
-        before: Opinion,
-        most: np.ndarray,
-        found: list[Found],
-        target: int,
-        taste: Taste,
-    ) -> list[Proposal]:
-        sources, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
-        rows, tally = [item.row for item in found], np.array([item.tally for item in found])
-        originals = [sources[row] for row in rows]
-        rewrites = list(map(self.written, originals, found, strict=True))
-        after = self.review(rewrites, styles[rows], target)
-        own = [sentences[row] for row in rows]
-        left = half_flipped(self.critic, own, rewrites, target) | keeps_a_verdict(self.critic, own, rewrites, after)
-        after.residue += HALF_FLIP * left
-        if watch := self.watches.get(target):
-            after.residue += watch.suspects(rewrites)
-        fit = after.fit - before.fit[rows] - slip_cost(originals, rewrites)
-        style = -np.logaddexp(0, ENOUGH_MARGIN - after.margin) - RESIDUE * after.residue
-        if not taste.paired:
-            style -= (SHORTFALL + TRUSTED_SHORTFALL * taste.trust) * (LEAST_MARGIN - after.margin).clip(0)
-        scores = tally @ np.array(taste.worth()) + taste.style * style + taste.fit * fit.clip(max=2)
-        if taste.negation:
-            scores += taste.negation * np.array(list(map(turns_negation, originals, rewrites, strict=True)))
-
-        lengths = spoken_lengths(sources)[rows]
-        fluency = fit / lengths
-        if taste.usual_fit is not None:
-            fluency += before.fit[rows] / lengths - taste.usual_fit
-        odds = taste.ease + self.calibration.log_odds(
-            tally[:, LIKELIHOOD], lengths, -before.margin[rows], fluency, after
-        )
-        ceiling = self.calibration.cleanness(after) * most[rows]
-        columns = scores, chance(odds) * ceiling, odds, ceiling, after.margin, after.residue, fit
-        return list(map(Proposal, rewrites, *(column.tolist() for column in columns), strict=True))
 
 
 def _distinct(proposals: list[Proposal]) -> list[Proposal]:

@@ -47,8 +47,8 @@ def learn_phrasebook(editor: Editor, train: list[Example], dev: list[Example], f
     """From examples of one target. None if the student does well alone, or if dev is too small to learn from."""
     if not train or sum(len(example.script) for example in dev) < LEAST_DEV_STEPS:
         return None
-    target = dev[0].target
-    writable, counts = phrasebook.writable(editor.words), counts_of(train, editor.words)
+    target, writable = dev[0].target, phrasebook.writable(editor.words)
+    counts = counts_of(train, writable)
     situations, truth = steps_of(dev, writable)
     actions, signs = phrasebook.options(counts, _views(editor, dev, target), situations, writable)
     answers = np.hstack([actions == truth, np.ones_like(truth, bool)]).argmax(1)
@@ -60,8 +60,7 @@ def learn_phrasebook(editor: Editor, train: list[Example], dev: list[Example], f
     return Phrasebook(counts, editor.words, OnnxGraphs(folder, [name]), name)
 
 
-def counts_of(examples: list[Example], words: list[str]) -> Counts:
-    writable = phrasebook.writable(words)
+def counts_of(examples: list[Example], writable: np.ndarray) -> Counts:
     sample = examples[:: sum(len(example.script) for example in examples) // MOST_STEPS + 1]
     return count(*steps_of(sample, writable), writable)
 

@@ -22,10 +22,9 @@ class Retry(NamedTuple):
         return margin < self.least_margin or residue >= self.most_residue or fit < self.least_fit
 
 
+BOLD = Retry(15, 13.5, 2.0)  # A last resort, since it also edits clauses that have no style.
+SPARING = Retry(4, 6.5, 1.2, least_margin=0.0)  # The only one for a paired model, which a retry seldom betters.
+
+
 def mild(taste: Taste) -> Retry:
     return Retry(round(5 - 2 * taste.trust), 6.5, 1.2, least_margin=1.5, most_residue=0.4, least_fit=-4.0)
-
-
-def bold(taste: Taste) -> Retry:
-    """A last resort, since it also edits clauses that have no style. A paired model runs it often, so more narrowly."""
-    return Retry(8, 9.0, 3.5) if taste.paired else Retry(15, 13.5, 2.0)

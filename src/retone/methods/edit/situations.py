@@ -1,18 +1,18 @@
 """Where a walker stands and what it has just done, as hashes by which counts can be looked up."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from retone.methods.edit.script import DELETE, KEEP, WRITE
 from retone.nn.batching import pad
-from retone.text.ngrams import Ngrams
+from retone.text.ngrams import MIX, Ngrams
 from retone.text.tokens import Words
 
 Situations = dict[str, np.ndarray]  # For each trait, a column with a row for each step.
 AROUND = {"far_behind": -2, "behind": -1, "here": 0, "ahead": 1}  # Words of the source.
 MARGIN = 2
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def numbered(words: Words) -> np.ndarray:
@@ -48,7 +48,12 @@ def with_actions(situations: Situations, actions: np.ndarray, writable: np.ndarr
 
 def keys_of(situations: Situations, traits: str) -> np.ndarray:
     """A key for these traits, named with spaces between."""
-    keys = numbered([traits]).view(np.uint64)
+    keys = _first_key(traits)
     for name in traits.split():
-        keys = ((keys ^ keys >> 29) + situations[name].view(np.uint64)) * _MIX
+        keys = ((keys ^ keys >> 29) + situations[name].view(np.uint64)) * MIX
     return (keys >> 32).astype(np.uint32)
+
+
+@cache
+def _first_key(traits: str) -> np.ndarray:
+    return numbered([traits]).view(np.uint64)

@@ -16,7 +16,6 @@ class Taste:
     negation: float = 0.0  # For gaining or losing a negation.
     style: float = 6.5  # The weight of the critic's view of the style.
     fit: float = 1.5  # And of its view of the fluency.
-    ease: float = 0.0  # Added to the log-odds of the confidence.
     usual_fit: float | None = None  # For each word of real text. Without it, a rewrite is set against its source.
     least_marker: float = 0.1  # A sentence with none this strong has nothing to edit. 0 if edits need none.
     beam: int = 1  # Of the first search.
@@ -26,6 +25,11 @@ class Taste:
     def paired(self) -> bool:
         """Only pairs can teach edits that need no marker."""
         return not self.least_marker
+
+    @property
+    def reach(self) -> float:
+        """Of the first search. The less the critic weighs, the less a script that is behind can make up."""
+        return min(5.0, 2 + 2 * self.style)
 
     def at(self, strength: float) -> Taste:
         return replace(self, edit=self.edit + 3 * math.log(strength), style=self.style * strength**2)

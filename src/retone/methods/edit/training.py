@@ -96,12 +96,12 @@ class Course:
             more = _sample(spared, HELD_OUT - len(dev))
             self.editor.tastes[target] = tune(self.editor, dev, more, target, self.run.seconds(time_share))
         if book and spared:  # They have served as dev, and can now be counted.
-            book.counts = counts_of(train + held_out[-len(spared) :], self.editor.words)
+            book.counts = counts_of(train + held_out[-len(spared) :], book.writable)
 
     def from_examples(self) -> Editor:
         rounds = self.settings.rounds
         pairs = self._made("mining pairs", self.study.teacher, TEACHER_WORDS, 0.2, TEACHER_TRUSTED)
-        self._enrol(pairs + self.real, dropout=self.guidance.between(0, 0.12))
+        self._enrol(pairs + self.real, dropout=self.guidance.between(0, 0.18))
         epochs = self._epochs(pairs, 600, 2)
         plan = Plan("student", epochs, LEARNING_RATE, 0.9 / (1 + rounds), self._affordable(FIRST_STEPS), checks=2)
         self._learn_made(plan, pairs, last=rounds == 0)

@@ -23,6 +23,8 @@ def load(folder: Path, settings: Settings, device: str) -> Editor:
     saved = read_json(folder / FILE)
     # Version 1 has no ear, and its student needs a wider first search.
     ear, defaults = (Ear.load(folder), {}) if saved.get("ear") else (None, {"beam": 3})
+    for taste in saved["tastes"].values():
+        taste.pop("ease", None)  # Up to version 5, it shifted the confidence of a paired model.
     tastes = {int(target): Taste(**defaults | taste) for target, taste in saved["tastes"].items()}
     wordpieces = pieces.Pieces(Tokenizer.from_file(str(folder / pieces.FILE)))
     watches = {

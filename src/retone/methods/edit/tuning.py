@@ -7,13 +7,11 @@ from functools import cache, partial
 from itertools import product
 
 import numpy as np
-from rapidfuzz.distance import Indel
 from sacrebleu.metrics import BLEU
 
 from retone.methods.base import Search, Sentence
-from retone.methods.edit.confidence import chance
 from retone.methods.edit.cores import in_batches
-from retone.methods.edit.editor import Editor, Proposal
+from retone.methods.edit.editor import Editor
 from retone.methods.edit.grammar import turns_negation
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.taste import Taste
@@ -40,12 +38,9 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
         return float(np.mean(editor.critic.review(sentences[: len(dev)], styles, target).margin > 0))
 
     @cache
-    def rewrites(taste: Taste) -> list[Proposal]:
-        propose = partial(replace(editor, tastes={target: taste}).propose, target=target, options=Search())
-        return [proposals[0] for proposals in in_batches(propose, sources)]
-
     def score(taste: Taste) -> float:
-        outputs = [proposal.words for proposal in rewrites(taste)]
+        propose = partial(replace(editor, tastes={target: taste}).propose, target=target, options=Search())
+        outputs = [proposals[0].words for proposals in in_batches(propose, sources)]
         wording = bleu.corpus_score([" ".join(words) for words in outputs], None).score
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
@@ -68,27 +63,10 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
                 best, best_score = taste, found
             if best != before:
                 break
-    return replace(best, ease=_ease(pairs, rewrites(best)))
+    return best
 
 
 def _negation_worth(pairs: list[Pair]) -> float:
     """Where real rewrites seldom gain or lose a negation, one must not be written because it sounds like the style."""
     turned = sum(turns_negation(pair.source, pair.rewrite) for pair in pairs)
     return round(min(0.0, 2 * math.log((turned + 1) / (len(pairs) - turned + 1))), 2)
-
-
-def _ease(pairs: list[Pair], rewrites: list[Proposal]) -> float:
-    """Heavy rewriting is not thereby bad. Shift the confidence until, on average, it is the share of rewrites
-    that are in the target style and no further from the real one than their source was."""
-    changed = [(pair, best) for pair, best in zip(pairs, rewrites, strict=True) if best.words != pair.source]
-    if not changed:
-        return 0.0
-    good = [
-        best.margin > 0 and Indel.distance(best.words, pair.rewrite) <= Indel.distance(pair.source, pair.rewrite)
-        for pair, best in changed
-    ]
-    odds, ceiling = np.array([(best.odds, best.ceiling) for _, best in changed]).T
-    return min(
-        np.arange(0, 16, 0.25).tolist(),
-        key=lambda ease: abs(np.mean(chance(odds + ease) * ceiling) - np.mean(good)) + ease / 200,
-    )

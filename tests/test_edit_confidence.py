@@ -1,0 +1,53 @@
+"""What a paired model's confidence knows of content that is dropped or made up."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import retone
+from retone.methods.base import Sentence
+from retone.methods.edit.appraisal import Appraiser
+from retone.methods.edit.drift import drift
+from retone.methods.edit.script import DELETE, KEEP
+from retone.methods.edit.search import Found, Tally
+
+SOURCE = "the shitty printer in the library jams every morning ."
+
+
+@pytest.fixture(scope="module")
+def detox():
+    return retone.load("detox-en")
+
+
+def drifted(detox, source, rewrite):
+    return drift(detox.method.critic, [source.split()], [rewrite.split()], detox.style_index("neutral"))[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "dropped", "made_up"),
+    [
+        ("the printer in the library jams every morning .", 0, 0),
+        ("shitty printer in library jams every morning", 0, 0),
+        ("the shitty scanner in the library jams every morning .", 0, 0),
+        ("the printer jams every morning .", 1, 0),
+        ("the printer in the library jams every monday morning .", 0, 1),
+    ],
+)
+def test_neither_style_nor_grammar_nor_a_swap_counts_as_drift(detox, rewrite, dropped, made_up):
+    assert drifted(detox, SOURCE, rewrite) == pytest.approx([dropped, made_up], abs=0.3)
+
+
+@given(st.lists(st.booleans(), min_size=10, max_size=10))
+def test_deleting_makes_nothing_up_and_drops_at_most_a_word_for_each(detox, kept):
+    rewrite = " ".join(word for word, keep in zip(SOURCE.split(), kept, strict=True) if keep)
+    dropped, made_up = drifted(detox, SOURCE, rewrite)
+    assert made_up == 0 <= dropped <= kept.count(False)
+
+
+def test_a_rewrite_that_drops_half_the_sentence_fails_though_the_student_likes_it(detox):
+    editor, target, words = detox.method, detox.style_index("neutral"), SOURCE.split()
+    appraise = Appraiser(editor, [Sentence(words, 1 - target)], target, editor.tastes[target])
+    scripts = [[DELETE if at in gone else KEEP for at in range(len(words) + 1)] for gone in ({1}, {1, 3, 4, 5, 7, 8})]
+    whole, halved = appraise([Found(0, script, Tally(-2.0)) for script in scripts], most=np.ones(1))
+    assert halved.score < whole.score and halved.confidence < editor.min_confidence < whole.confidence

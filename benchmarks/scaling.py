@@ -14,6 +14,7 @@ from pathlib import Path
 
 import retone.training
 from retone.corpus.read import read_corpus
+from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.study import Study
 from retone.run import Run
@@ -44,7 +45,7 @@ def main(corpus: Path, lines: int) -> None:
         data = retone.training.prepare(texts, settings)
         stage("tokenizing and counting")
         # Mining reads a fixed amount however large the corpus, so a short budget shows what grows.
-        Study(data, settings, Run(folder, minutes=2), folder).teacher()
+        Study(data, settings, Guidance([]), Run(folder, minutes=2), folder).teacher()
         stage("critic, language model and swaps")
 
 

@@ -192,7 +192,7 @@ def test_a_rare_word_is_made_less_likely_and_common_ones_stay_level(paired):
     before = paired[1].walker.word_bias.detach()
     student, rates = deepcopy(paired[1]), np.linspace(0.01, 0.1, len(before) - 1)
     rates[:2] = 1e-5, 1e-3
-    favour_common_words(student, rates)
+    favour_common_words(student, rates, 0.6)
     rarest, rare, *common, unknown = (student.walker.word_bias - before).tolist()
     assert unknown == pytest.approx(rarest) and rarest < rare < 0 and not any(common)
 

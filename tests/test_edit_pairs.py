@@ -15,7 +15,7 @@ from retone.corpus.read import read_pairs
 from retone.methods.base import Sentence
 from retone.methods.edit import guidance
 from retone.methods.edit.confidence import TRUSTING, USUAL
-from retone.methods.edit.guidance import Guidance
+from retone.methods.edit.guidance import STRESS, Guidance
 from retone.methods.edit.lessons import Pair
 from retone.methods.edit.reading import read
 from retone.methods.edit.script import KEEP
@@ -84,6 +84,19 @@ def test_lessons_start_part_of_the_way_but_always_end_at_the_real_rewrite(seed):
     assert {(lesson.source[3], lesson.source[8]) for lesson in lessons} == {
         (first, second) for first in ("bad", "good") for second in ("cold", "warm")
     }
+
+
+def test_a_clause_that_a_pair_leaves_alone_is_learnt_as_a_sentence_with_no_style():
+    old, new = (f"we came at noon , the soup was {word} !".split() for word in ("bad", "good"))
+    lessons = Guidance([Pair(old, new, 0, 1)]).lessons(1, np.random.default_rng(0))
+    alone = ["we", "came", "at", "noon", "!"]
+    assert Pair(alone, alone, 0, 1) in lessons and all(lesson.rewrite in (new, alone) for lesson in lessons)
+
+
+def test_both_sides_of_the_pairs_are_stressed_equally_however_many_directions_are_learnt():
+    forwards, backwards = Pair(["bad"], ["good"], 0, 1), Pair(["good"], ["bad"], 1, 0)
+    for pairs in ([forwards], [forwards, backwards]):
+        assert [Guidance(pairs).stressed(style) for style in (0, 1)] == [[["bad"]] * STRESS, [["good"]] * STRESS]
 
 
 def test_pairs_are_matched_to_the_styles_by_name(tmp_path):

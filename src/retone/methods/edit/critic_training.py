@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import permutations
+from operator import add
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,14 +22,18 @@ MAX_NGRAMS = 300_000
 MAX_SENTENCES = 400_000
 STRONG = (2.5, 4.5)  # The bounds of a strong marker's mark, in log-odds.
 TYPICAL_MARGIN = 6.0
+Styles = Sequence[Sequence[Words]]
 
 
-def learn_critic(styles: Sequence[Sequence[Words]], usage: Usage, embed_words: Callable[[list[str]], Tensor]) -> Critic:
+def learn_critic(
+    styles: Styles, usage: Usage, embed_words: Callable[[list[str]], Tensor], stressed: Styles | None = None
+) -> Critic:
+    """The classifier meets the `stressed` sentences of each style again. They are not counted again."""
     styles = [style[:: len(style) * len(styles) // (2 * MAX_SENTENCES) + 1] for style in styles]
     table = NgramCounts.count(styles, ORDER, MAX_NGRAMS)
     # In a long sentence markers share the credit, and each would seem weaker than it is alone.
-    styles = [[clause for words in style for clause in at_every_pause(words, WHOLE)] for style in styles]
-    weights = _regression(table, styles)
+    styles, stressed = _clauses(styles), _clauses(stressed or [[]] * len(styles))
+    weights = _regression(table, list(map(add, styles, stressed, strict=True)))
     critic = Critic(table, weights, np.full(weights.shape, np.nan, np.float16), np.ones((len(styles), len(styles))))
     mark_words(critic, usage, embed_words)
     margins = []
@@ -45,7 +50,11 @@ def learn_critic(styles: Sequence[Sequence[Words]], usage: Usage, embed_words: C
     return critic
 
 
-def _regression(table: NgramCounts, styles: Sequence[Sequence[Words]]) -> np.ndarray:
+def _clauses(styles: Styles) -> list[list[Words]]:
+    return [[clause for words in style for clause in at_every_pause(words, WHOLE)] for style in styles]
+
+
+def _regression(table: NgramCounts, styles: Styles) -> np.ndarray:
     """Logistic regression on n-grams scaled by their naive Bayes ratios (Wang and Manning, 2012)."""
     ngrams = Ngrams.of([words for style in styles for words in style], ORDER)
     rates = np.log(table.counts * (table.totals.mean() / table.totals) + 1)

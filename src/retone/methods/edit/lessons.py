@@ -143,7 +143,11 @@ def with_extras(pairs: list[Pair], limit: int, rng: np.random.Generator) -> list
 
 
 def _join(first: Words, second: Words) -> Words:
-    return [*(first[:-1] if first[-1] in CLAUSE_MARKS else first), ",", *second]
+    return [*without_mark(first), ",", *second]
+
+
+def without_mark(words: Words) -> Words:
+    return words[:-1] if words[-1] in CLAUSE_MARKS else words
 
 
 def commonest_edits(pairs: Sequence[Pair], styles: list[str], shown: int = 15) -> dict[str, list[str]]:

@@ -29,7 +29,7 @@ BATCH_WORDS = 800
 ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones.
 WORD_PACE = 5.0  # Each word's own weights are seldom touched, so they learn faster.
 ALWAYS_RIVALS = 500  # The commonest words. A step's softmax takes only a sample of the rest.
-COMMON, SHYNESS = 1 / 200, 0.6  # The rate from which a word is common, and how much rarity counts against one.
+COMMON = 1 / 200  # The rate from which a word is common.
 
 
 def words_to_write(pairs: Sequence[Pair]) -> list[str]:
@@ -59,10 +59,10 @@ def new_student(
 
 
 @torch.no_grad()
-def favour_common_words(student: Student, rates: np.ndarray) -> None:
+def favour_common_words(student: Student, rates: np.ndarray, shyness: float) -> None:
     """Made pairs vary their words on purpose. In a rewrite, the plain word is the likelier to fit."""
     bias, rarity = student.walker.word_bias, np.log(rates / COMMON).clip(max=0)
-    bias.add_(torch.from_numpy(np.append(rarity, rarity.min())).to(bias), alpha=SHYNESS)
+    bias.add_(torch.from_numpy(np.append(rarity, rarity.min())).to(bias), alpha=shyness)
 
 
 class Imitating(Task):

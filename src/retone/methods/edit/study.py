@@ -2,6 +2,7 @@
 
 from functools import cached_property, partial
 from itertools import chain
+from operator import add
 from pathlib import Path
 
 from retone.methods.base import Examples, TrainingData
@@ -12,6 +13,7 @@ from retone.methods.edit.ear_training import learn_ear
 from retone.methods.edit.facts import find_facts
 from retone.methods.edit.gaps import Gaps
 from retone.methods.edit.grammar import split_negations
+from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.jury import Jury
 from retone.methods.edit.kin import Kin, with_rare_markers
 from retone.methods.edit.meaning import Meaning
@@ -29,7 +31,7 @@ from retone.text.tokens import Words
 
 
 class Study:
-    def __init__(self, data: TrainingData, settings: Settings, run: Run, folder: Path) -> None:
+    def __init__(self, data: TrainingData, settings: Settings, guidance: Guidance, run: Run, folder: Path) -> None:
         self.data, self.run, resolved = data, run, settings.resolved(data.language)
         self.encoder_name, layers = resolved["encoder"], resolved["layers"]
         limit = settings.word_limit(data.language)
@@ -38,13 +40,15 @@ class Study:
         model, pieces = encoder.load_encoder(self.encoder_name, 0 if data.paired else max(2, 3 * layers))
         self.deep_encoder = model.to(pick_device(run.device)), pieces
         self.usage = Usage.learn(self.styles, run.seed, run.seconds(0.02))
-        self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, *self.deep_encoder))
+        stressed = [guidance.stressed(style) for style in range(len(self.styles))]
+        self.critic = learn_critic(self.styles, self.usage, partial(encoder.embed_words, *self.deep_encoder), stressed)
         self.reflections = [] if data.paired else self._study_rare_words()
         vocabulary = {word for style in data.train.sentences for words in style for word in words}
         vocabulary.update(found.word for found in self.reflections)
         self.encoder, self.pieces = encoder.load_encoder(self.encoder_name, layers, vocabulary)
         self.embed_words = partial(encoder.embed_words, self.encoder, self.pieces)
-        self.ear = learn_ear(self.styles, _sentences(data.dev), self.embed_words, run, folder)
+        heard = list(map(add, self.styles, stressed, strict=True))
+        self.ear = learn_ear(heard, _sentences(data.dev), self.embed_words, run, folder)
 
     def _study_rare_words(self) -> list[Reflection]:
         more = encoder.whole_words(self.deep_encoder[1], self.data.language)

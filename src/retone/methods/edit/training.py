@@ -46,6 +46,7 @@ MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by 
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
 URGE = 1.0
+SHYNESS = 0.6  # How much rarity counts against a word that was learnt from made pairs.
 
 
 def train(data: TrainingData, settings: Settings, run: Run, folder: Path) -> dict[str, float]:
@@ -61,13 +62,13 @@ class Course:
         self.data, self.settings, self.run, self.folder = data, settings, run, folder
         self.limit = settings.word_limit(data.language)
         self.targets = [data.styles.index(name) for name in settings.target_styles(data.styles)]
-        self.study = study = Study(data, settings, run, folder)
-        self.styles = study.styles
-        watched = {at: markers_to_watch(study.critic, self.styles, at, data.lexicon.words) for at in self.targets}
-        self.watches = {at: Watch(found, study.pieces, URGE) for at, found in watched.items() if found is not None}
         self.real = self._wanted(real_pairs(data.train, self.limit))
         self.real_dev = self._wanted(real_pairs(data.dev, self.limit))
         self.guidance = Guidance([] if data.paired else self.real)
+        self.study = study = Study(data, settings, self.guidance, run, folder)
+        self.styles = study.styles
+        watched = {at: markers_to_watch(study.critic, self.styles, at, data.lexicon.words) for at in self.targets}
+        self.watches = {at: Watch(found, study.pieces, URGE) for at, found in watched.items() if found is not None}
 
     def from_pairs(self) -> Editor:
         pairs = self.real
@@ -167,7 +168,8 @@ class Course:
             train += _sample(self._wanted(additions(self.styles, self.study.jury)), round(ADDING_SHARE * len(train)))
         self._learn(plan, train, dev + _sample(self.real_dev, HELD_OUT))
         if last:
-            favour_common_words(self.student, self.study.critic.rates(self.editor.words).max(1))
+            rates = self.study.critic.rates(self.editor.words).max(1)
+            favour_common_words(self.student, rates, self.guidance.between(SHYNESS, 0))
         self._export()
 
     def _learn(self, plan: Plan, train: list[Pair], dev: list[Pair]) -> Imitating:

@@ -10,7 +10,7 @@ from retone.methods.edit.critic import Opinion
 from retone.methods.edit.drift import drift
 from retone.methods.edit.grammar import turns_negation
 from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
-from retone.methods.edit.retries import HALF_FLIP, LEAST_MARGIN
+from retone.methods.edit.retries import HALF_FLIP
 from retone.methods.edit.search import LIKELIHOOD, Found
 from retone.methods.edit.slips import slip_cost
 from retone.methods.edit.taste import Taste
@@ -88,7 +88,7 @@ class Appraiser:
         return opinion
 
     def _style(self, opinion: Opinion) -> np.ndarray:
-        style = -np.logaddexp(0, ENOUGH_MARGIN - opinion.margin) - RESIDUE * opinion.residue
-        if not self.taste.paired:
-            style -= (SHORTFALL + TRUSTED_SHORTFALL * self.taste.trust) * (LEAST_MARGIN - opinion.margin).clip(0)
+        taste, style = self.taste, -np.logaddexp(0, ENOUGH_MARGIN - opinion.margin) - RESIDUE * opinion.residue
+        if not taste.paired:
+            style -= (SHORTFALL + TRUSTED_SHORTFALL * taste.trust) * (taste.least_margin - opinion.margin).clip(0)
         return style

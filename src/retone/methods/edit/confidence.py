@@ -49,8 +49,8 @@ class Calibration(NamedTuple):
 USUAL = Calibration(3.9, Signs(surprise=-1.38, length=-2.01, clarity=0.18, fluency=1.69, margin=0.24))
 # Where a student that has met many real pairs keeps a marker, it is often right that the word is no opinion here.
 TRUSTING = Calibration(
-    3.37,
-    Signs(surprise=-1.61, length=-1.0, clarity=0.16, fluency=1.08, margin=0.1, residue=-1.57),
+    3.87,
+    Signs(surprise=-1.88, length=-1.59, clarity=0.24, fluency=1.19, margin=0.27, residue=-0.57),
     strictness=0.0,
     floor=0.4,
 )

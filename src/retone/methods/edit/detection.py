@@ -11,8 +11,10 @@ from retone.detector import MARGIN
 from retone.methods.base import Sentence
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.grammar import split_negations
+from retone.methods.edit.need import is_needed
 from retone.methods.edit.reading import read
 from retone.methods.edit.search import wish_to_edit
+from retone.text.tokens import Words
 
 if TYPE_CHECKING:
     from retone.methods.edit.editor import Editor
@@ -20,29 +22,27 @@ if TYPE_CHECKING:
 SURE, SURER = 4.0, 3.5  # A lead of the detector's that needs no marker, and how much more beside a trusted student.
 ENOUGH_SIGNS = 0.52  # In strong markers.
 LEADS_IN_A_MARKER = 8.0  # How many log-odds say as much as a strong marker does.
-IDLE_WISH, MOST_WISH = 2.0, 6.0  # The student's wish to edit says nothing at the first, and no more past the second.
-WISH = 0.35  # In strong markers.
 WATCHED_MARKER = 0.15
 
 
 def needs_rewriting(editor: Editor, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
-    if target in editor.watches:
-        if (doubtful := ~(marked := leads >= MARGIN)).any():
-            marked[doubtful] = in_batches(partial(_suspected, editor, target), list(compress(sentences, doubtful)))
-        return marked
-    taste = editor.tastes[target]
+    taste, watched = editor.tastes[target], target in editor.watches
     sure = SURE + SURER * taste.trust
-    marked = leads >= (MARGIN if taste.paired else sure)
-    if (doubtful := ~marked & (leads > -sure)).any():
-        # Topics sway the detector, so here it has only a part of the say.
-        signs = in_batches(partial(_signs, editor, target), list(compress(sentences, doubtful)))
+    marked = leads >= (MARGIN if watched or taste.paired else sure)
+    doubtful = ~marked & (watched or leads > -sure)
+    if not (asked := [s._replace(words=split_negations(s.words)) for s in compress(sentences, doubtful)]):
+        return marked
+    if watched or editor.trusting:
+        marked[doubtful] = in_batches(partial(_suspected if watched else _needed, editor, target), asked)
+    else:  # Topics sway the detector, so here it has only a part of the say.
+        signs = in_batches(partial(_signs, editor, target), asked)
         marked[doubtful] = signs + leads[doubtful] / LEADS_IN_A_MARKER > ENOUGH_SIGNS
     return marked
 
 
 def _suspected(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:
     """For a watched target, where any one sign is enough."""
-    words, styles = [split_negations(s.words) for s in sentences], np.array([s.style for s in sentences])
+    words, styles = _columns(sentences)
     opinion = editor.critic.review(words, styles, target)
     marked = (opinion.strongest() > WATCHED_MARKER) | (opinion.margin < 0)
     marked |= editor.watches[target].suspects(words) > 0
@@ -50,14 +50,19 @@ def _suspected(editor: Editor, target: int, sentences: list[Sentence]) -> np.nda
     return marked
 
 
+def _needed(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:
+    def wishes(rows: np.ndarray) -> np.ndarray:
+        return wish_to_edit(editor.graphs, read(editor.graphs, editor.pieces, [sentences[at] for at in rows], target))
+
+    return is_needed(editor.review(*_columns(sentences), target), wishes)
+
+
 def _signs(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:
-    """How much the strongest marker, the ear and the student say against the target style, in strong markers."""
-    taste, sentences = editor.tastes[target], [s._replace(words=split_negations(s.words)) for s in sentences]
-    words, styles = [s.words for s in sentences], np.array([s.style for s in sentences])
-    signs = editor.critic.review(words, styles, target).strongest()
-    if (marked := signs >= taste.least_marker).any():
-        signs[marked] -= editor.review(list(compress(words, marked)), styles[marked], target).margin / LEADS_IN_A_MARKER
-        if taste.trust:
-            reading = read(editor.graphs, editor.pieces, list(compress(sentences, marked)), target)
-            signs[marked] += taste.trust * WISH * (wish_to_edit(editor.graphs, reading).clip(max=MOST_WISH) - IDLE_WISH)
-    return np.where(marked, signs, -np.inf)
+    """How much the strongest marker and the ear say against the target style, in strong markers."""
+    opinion = editor.review(*_columns(sentences), target)
+    marked = opinion.strongest() >= editor.tastes[target].least_marker
+    return np.where(marked, opinion.strongest() - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
+
+
+def _columns(sentences: list[Sentence]) -> tuple[list[Words], np.ndarray]:
+    return [s.words for s in sentences], np.array([s.style for s in sentences])

@@ -1,6 +1,5 @@
 """Rewriting: the student proposes, and the critic has a say in which proposal wins."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -9,11 +8,11 @@ import numpy as np
 
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit import detection
-from retone.methods.edit.appraisal import Appraiser, Proposal
+from retone.methods.edit.appraisal import Proposal
+from retone.methods.edit.attempts import Attempts
 from retone.methods.edit.confidence import (
     PAIRED,
     TRUSTING,
-    UNWARRANTED,
     USUAL,
     Calibration,
     warrant,
@@ -26,7 +25,6 @@ from retone.methods.edit.graphs import Graphs
 from retone.methods.edit.phrasebook import Phrasebook
 from retone.methods.edit.pieces import Pieces
 from retone.methods.edit.reading import read
-from retone.methods.edit.retries import BOLD, PROMISE, SPARING, Retry, mild
 from retone.methods.edit.script import follow
 from retone.methods.edit.search import Effort, Found, Tally, search
 from retone.methods.edit.taste import Taste
@@ -49,12 +47,14 @@ class Editor:
     commonest: dict[str, list[str]] = field(default_factory=dict)
 
     @property
+    def trusting(self) -> bool:
+        """Whether the student met enough real pairs to overrule the critic. An insult that stays is still an insult."""
+        return not self.watches and any(taste.trust >= 0.5 for taste in self.tastes.values())
+
+    @property
     def calibration(self) -> Calibration:
-        taste = next(iter(self.tastes.values()))
-        if taste.paired:
-            return PAIRED
-        # An insult that stays is an insult, whatever the student thinks.
-        return TRUSTING if taste.trust >= 0.5 and not self.watches else USUAL
+        paired = any(taste.paired for taste in self.tastes.values())
+        return PAIRED if paired else TRUSTING if self.trusting else USUAL
 
     @property
     def min_confidence(self) -> float:
@@ -92,52 +92,8 @@ class Editor:
         warranted = self._warrant(sentences, target)
         if not (hopeful := warranted >= options.floor).any():
             return [[] for _ in sentences]
-        found = iter(self._search(list(compress(sentences, hopeful)), warranted[hopeful], target, options))
+        found = iter(Attempts(self, list(compress(sentences, hopeful)), target, options).run(warranted[hopeful]))
         return [next(found) if hope else [] for hope in hopeful]
-
-    def _search(
-        self, sentences: list[Sentence], warranted: np.ndarray, target: int, options: Search
-    ) -> list[list[Proposal]]:
-        taste = self.tastes[target].at(options.strength)
-        reading = read(self.graphs, self.pieces, sentences, target)
-        appraise = Appraiser(self, sentences, target, taste)
-        book = self.phrasebooks.get(target)
-        adviser = book.adviser([s.words for s in sentences]) if book else None
-        results: list[list[Proposal]] = [[] for _ in sentences]
-        judged: set[tuple[int, ...]] = set()
-
-        def attempt(rows: list[int], beam: int, reach: float, urge: float, ceilings: np.ndarray) -> None:
-            if options.alternatives > 1:
-                beam, reach = max(beam, 2 * options.alternatives), reach + 2 * math.log(options.alternatives)
-            found = search(self.graphs, reading, np.array(rows), Effort(beam, reach, taste.worth(urge)), adviser)
-            if not (found := [item for item in found if (item.row, *item.script) not in judged]):
-                return
-            judged.update((item.row, *item.script) for item in found)
-            for item, proposal in zip(found, appraise(found, ceilings), strict=True):
-                results[item.row].append(proposal)
-            for row in rows:
-                results[row] = _distinct(results[row])
-
-        def again(retry: Retry, most: np.ndarray) -> None:
-            """What it finds earns no more confidence than `most`, so it is spared where that would not do."""
-            short = [
-                row
-                for row, (best, *_) in enumerate(results)
-                if retry.is_needed(best.margin, best.residue, best.fit)
-                if best.confidence < most[row] and options.floor <= most[row]
-            ]
-            if short and options.beam != 1:
-                beam = max(options.beam or 0, retry.beam)
-                attempt(short, beam, retry.reach, retry.urge * taste.style**0.5, np.minimum(warranted, most))
-
-        attempt(list(range(len(sentences))), options.beam or taste.beam, taste.reach, 0.0, warranted)
-        if taste.paired:
-            again(SPARING, warranted)
-            return results
-        promising = np.array([best.promise for best, *_ in results]) >= PROMISE * taste.trust
-        again(mild(taste), np.where(promising, 1.0, UNWARRANTED))
-        again(BOLD, np.full(len(sentences), UNWARRANTED))
-        return results
 
     def written(self, source: Words, found: Found) -> Words:
         return mend(source, follow(found.script, source, self.words))
@@ -148,7 +104,7 @@ class Editor:
 
     def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
         """The most confidence that each sentence's markers allow its rewrites."""
-        if self.tastes[target].paired:
+        if self.tastes[target].paired or self.trusting:
             return np.ones(len(sentences))
         opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
         return warrant(opinion, self.tastes[target].trust)
@@ -162,11 +118,3 @@ class Editor:
             for found in search(self.graphs, reading, np.arange(len(sentences)), effort):
                 tempted[found.row] = found.tally.edits > 0
         return tempted
-
-
-def _distinct(proposals: list[Proposal]) -> list[Proposal]:
-    """The best first, and each wording once."""
-    best: dict[tuple[str, ...], Proposal] = {}
-    for proposal in sorted(proposals, key=lambda proposal: -proposal.score):
-        best.setdefault(tuple(proposal.words), proposal)
-    return list(best.values())

@@ -20,6 +20,9 @@ class Reading(NamedTuple):
     lengths: np.ndarray
     deletable: np.ndarray  # [sentences, words + 1]: False for protected words and at the end.
 
+    def only(self, rows: np.ndarray) -> Reading:
+        return Reading(self.places, self.starts[rows], self.lengths[rows], self.deletable[rows])
+
 
 def read(graphs: Graphs, pieces: Pieces, sentences: Sequence[Sentence], target: int) -> Reading:
     ids, firsts = pieces.encode([sentence.words for sentence in sentences])

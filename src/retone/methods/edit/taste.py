@@ -27,6 +27,11 @@ class Taste:
         return not self.least_marker
 
     @property
+    def least_margin(self) -> float:
+        """For a rewrite to have reached the style. A critic that has met pairs is content with plainer words."""
+        return 1 + self.trust
+
+    @property
     def reach(self) -> float:
         """Of the first search. The less the critic weighs, the less a script that is behind can make up."""
         return min(5.0, 2 + 2 * self.style)

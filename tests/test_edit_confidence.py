@@ -1,4 +1,4 @@
-"""What a paired model's confidence knows of content that is dropped or made up."""
+"""What the confidence knows: of content that is dropped or made up, and of sentences with no marker."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 import retone
 from retone.methods.base import Sentence
 from retone.methods.edit.appraisal import Appraiser
+from retone.methods.edit.confidence import UNWARRANTED
+from retone.methods.edit.critic import Opinion
 from retone.methods.edit.drift import drift
+from retone.methods.edit.need import is_needed, trusted_warrant
 from retone.methods.edit.script import DELETE, KEEP
 from retone.methods.edit.search import Found, Tally
 
@@ -51,3 +54,18 @@ def test_a_rewrite_that_drops_half_the_sentence_fails_though_the_student_likes_i
     scripts = [[DELETE if at in gone else KEEP for at in range(len(words) + 1)] for gone in ({1}, {1, 3, 4, 5, 7, 8})]
     whole, halved = appraise([Found(0, script, Tally(-2.0)) for script in scripts], most=np.ones(1))
     assert halved.score < whole.score and halved.confidence < editor.min_confidence < whole.confidence
+
+
+@pytest.mark.parametrize(
+    ("margin", "wish", "needed", "asked"), [(-9, 0, 1, 0), (0, 10, 1, 1), (0, 1, 0, 1), (6, 99, 0, 0)]
+)
+def test_a_trusted_student_is_asked_only_where_its_wish_can_decide(margin, wish, needed, asked):
+    zero, calls = np.zeros(1), []
+    opinion = Opinion(zero + margin, zero, zero, zero, zero, evidence=zero, starts=np.zeros(1, int))
+
+    def wishes(rows):
+        calls.append(rows)
+        return zero + wish
+
+    assert is_needed(opinion, wishes).item() == needed and len(calls) == asked
+    assert trusted_warrant(opinion, wishes).item() == (1 if needed else UNWARRANTED)

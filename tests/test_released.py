@@ -71,6 +71,13 @@ def test_words_that_the_corpus_lacks_do_not_pass_as_already_in_style():
     assert "already" not in [result.status for result in retone.load("sentiment-en").explain(texts, to="positive")]
 
 
+def test_an_opinion_with_no_marker_is_rewritten_and_a_plain_fact_is_not():
+    texts = ["The latest update made everything noticeably faster.", "We arrived at noon."]
+    for options in ({}, {"source_style": "positive"}):
+        opinion, fact = retone.load("sentiment-en").rewrite(texts, to="negative", **options)
+        assert "faster" not in opinion and fact == texts[1]
+
+
 def test_a_long_sentence_is_rewritten_with_default_options():
     text = retone.load("sentiment-en").rewrite("The food was awful and the staff was rude, " * 20, to="positive")
     assert "awful" not in text and "rude" not in text

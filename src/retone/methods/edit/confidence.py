@@ -49,10 +49,10 @@ class Calibration(NamedTuple):
 USUAL = Calibration(3.9, Signs(surprise=-1.38, length=-2.01, clarity=0.18, fluency=1.69, margin=0.24))
 # Where a student that has met many real pairs keeps a marker, it is often right that the word is no opinion here.
 TRUSTING = Calibration(
-    3.87,
-    Signs(surprise=-1.88, length=-1.59, clarity=0.24, fluency=1.19, margin=0.27, residue=-0.57),
+    3.76,
+    Signs(surprise=-2.04, length=-1.43, clarity=0.19, fluency=1.03, margin=0.25, residue=-1.14),
     strictness=0.0,
-    floor=0.4,
+    floor=0.5,
 )
 PAIRED = Calibration(2.21, Signs(surprise=-1.5, fluency=0.57, margin=0.15, dropped=-1.48, made_up=-1.33))
 

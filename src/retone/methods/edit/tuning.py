@@ -18,7 +18,6 @@ from retone.methods.edit.taste import Taste
 from retone.text.tokens import Words
 
 START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
-DETOXIFYING = replace(START, delete=-0.4, write=0.0)  # Its rewrites take away more than they add.
 NOISE = 0.8  # A gain of less than this many pairs' worth is no reason to move.
 STEPS = {"write": 0.3, "delete": -0.4, "edit": 0.7, "style": 0.3, "fit": 0.15}
 MAX_STEPS, PASSES = 4, (1, 0.5)  # The second pass takes half steps.
@@ -30,6 +29,9 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
     The critic has met the pairs that were spared from training, so only dev's can speak of style.
     """
     deadline, pairs = time.monotonic() + seconds, dev + spared
+    best = replace(START, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
+    if target in editor.watches:  # The climb would leave insults in, for the sake of a closer wording.
+        return replace(best, delete=0.0, write=0.0)
     sources = [Sentence(pair.source, pair.source_style) for pair in pairs]
     styles = np.array([pair.source_style for pair in dev])
     bleu = BLEU(tokenize="none", force=True, references=[[" ".join(pair.rewrite) for pair in pairs]])
@@ -45,8 +47,6 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
         return wording * min(1, in_style(outputs) / real) ** 0.3
 
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
-    start = DETOXIFYING if target in editor.watches else START
-    best = replace(start, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
     best_score = score(best)
     for size, (name, step) in product(PASSES, STEPS.items()):
         for direction in (size * step, -size * step):

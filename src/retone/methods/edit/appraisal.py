@@ -6,7 +6,7 @@ import numpy as np
 
 from retone.methods.base import Sentence
 from retone.methods.edit.confidence import Signs, chance, spoken_lengths
-from retone.methods.edit.critic import Opinion
+from retone.methods.edit.critic import Opinion, words_and_styles
 from retone.methods.edit.drift import drift
 from retone.methods.edit.grammar import turns_negation
 from retone.methods.edit.leftovers import half_flipped, keeps_a_verdict
@@ -40,7 +40,7 @@ class Appraiser:
 
     def __init__(self, editor: Editor, sentences: list[Sentence], target: int, taste: Taste) -> None:
         self.editor, self.sentences, self.target, self.taste = editor, sentences, target, taste
-        sources, self.styles = [s.words for s in sentences], np.array([s.style for s in sentences])
+        sources, self.styles = words_and_styles(sentences)
         self.before = editor.review(sources, self.styles, target, fit_to_source=True)
         self.lengths = spoken_lengths(sources)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from retone.methods.base import Sentence
 from retone.methods.edit import scope
 from retone.text.ngrams import NgramCounts, Ngrams
 from retone.text.tokens import Words
@@ -157,6 +158,11 @@ class Critic:
         own = {name: arrays.pop(name) for name in OWN if name in arrays}
         own["weights"] = own["weights"].astype(np.float32)
         return cls(NgramCounts(**arrays), **own)
+
+
+def words_and_styles(sentences: Sequence[Sentence]) -> tuple[list[Words], np.ndarray]:
+    """As a review takes them."""
+    return [s.words for s in sentences], np.array([s.style for s in sentences])
 
 
 def _listed_with(markers: np.ndarray, ngrams: Ngrams) -> np.ndarray:

@@ -10,11 +10,11 @@ import numpy as np
 from retone.detector import MARGIN
 from retone.methods.base import Sentence
 from retone.methods.edit.cores import in_batches
+from retone.methods.edit.critic import words_and_styles
 from retone.methods.edit.grammar import split_negations
 from retone.methods.edit.need import is_needed
 from retone.methods.edit.reading import read
 from retone.methods.edit.search import wish_to_edit
-from retone.text.tokens import Words
 
 if TYPE_CHECKING:
     from retone.methods.edit.editor import Editor
@@ -42,7 +42,7 @@ def needs_rewriting(editor: Editor, sentences: Sequence[Sentence], leads: np.nda
 
 def _suspected(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:
     """For a watched target, where any one sign is enough."""
-    words, styles = _columns(sentences)
+    words, styles = words_and_styles(sentences)
     opinion = editor.critic.review(words, styles, target)
     marked = (opinion.strongest() > WATCHED_MARKER) | (opinion.margin < 0)
     marked |= editor.watches[target].suspects(words) > 0
@@ -54,15 +54,11 @@ def _needed(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarra
     def wishes(rows: np.ndarray) -> np.ndarray:
         return wish_to_edit(editor.graphs, read(editor.graphs, editor.pieces, [sentences[at] for at in rows], target))
 
-    return is_needed(editor.review(*_columns(sentences), target), wishes)
+    return is_needed(editor.review(*words_and_styles(sentences), target), wishes)
 
 
 def _signs(editor: Editor, target: int, sentences: list[Sentence]) -> np.ndarray:
     """How much the strongest marker and the ear say against the target style, in strong markers."""
-    opinion = editor.review(*_columns(sentences), target)
+    opinion = editor.review(*words_and_styles(sentences), target)
     marked = opinion.strongest() >= editor.tastes[target].least_marker
     return np.where(marked, opinion.strongest() - opinion.margin / LEADS_IN_A_MARKER, -np.inf)
-
-
-def _columns(sentences: list[Sentence]) -> tuple[list[Words], np.ndarray]:
-    return [s.words for s in sentences], np.array([s.style for s in sentences])

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from retone.methods.edit.critic_training import Styles
 from retone.methods.edit.ear import GRAPH, Ear
 from retone.methods.edit.export import export_graph
 from retone.nn.batching import batches_by_length
@@ -16,13 +17,11 @@ from retone.nn.loop import Plan, Task, fit
 from retone.nn.vocabulary import BOUNDARY, Vocabulary
 from retone.run import Run
 from retone.text.sentences import at_every_pause
-from retone.text.tokens import Words
 
 WORDS, WORD_WIDTH, WIDTH = 8_000, 128, 256
 BATCH_WORDS, STEPS, LEARNING_RATE = 1_000, 4_000, 8e-3
 NOISE_WORDS = 256
 RARITY_FORGIVEN = 0.7  # Fit should not reward swapping a precise word for a common one.
-Styles = Sequence[Sequence[Words]]
 
 
 class Listener(nn.Module):

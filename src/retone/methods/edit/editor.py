@@ -10,15 +10,9 @@ from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit import detection
 from retone.methods.edit.appraisal import Proposal
 from retone.methods.edit.attempts import Attempts
-from retone.methods.edit.confidence import (
-    PAIRED,
-    TRUSTING,
-    USUAL,
-    Calibration,
-    warrant,
-)
+from retone.methods.edit.confidence import PAIRED, TRUSTING, USUAL, Calibration, warrant
 from retone.methods.edit.cores import in_batches
-from retone.methods.edit.critic import Critic, Opinion
+from retone.methods.edit.critic import Critic, Opinion, words_and_styles
 from retone.methods.edit.ear import Ear
 from retone.methods.edit.grammar import join_negations, mend, split_negations
 from retone.methods.edit.graphs import Graphs
@@ -106,7 +100,7 @@ class Editor:
         """The most confidence that each sentence's markers allow its rewrites."""
         if self.tastes[target].paired or self.trusting:
             return np.ones(len(sentences))
-        opinion = self.critic.review([s.words for s in sentences], np.array([s.style for s in sentences]), target)
+        opinion = self.critic.review(*words_and_styles(sentences), target)
         return warrant(opinion, self.tastes[target].trust)
 
     def tempted(self, sentences: list[Words], target: int) -> np.ndarray:

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import retone.training
 from retone.corpus.read import read_corpus
-from retone.methods.edit.guidance import Guidance
 from retone.methods.edit.settings import Settings
-from retone.methods.edit.study import Study
+from retone.methods.edit.teaching.guidance import Guidance
+from retone.methods.edit.teaching.preparation import Study
 from retone.run import Run
 
 

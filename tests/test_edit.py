@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 import retone
 from retone.methods.base import Examples, Search, Sentence
 from retone.methods.edit import cores, training
-from retone.methods.edit.critic_training import learn_critic
-from retone.methods.edit.export import export
-from retone.methods.edit.grammar import fix_articles, follow_negation, join_negations, split_negations
-from retone.methods.edit.graphs import OnnxGraphs
-from retone.methods.edit.meaning import Meaning
-from retone.methods.edit.negation import negations
-from retone.methods.edit.parallel import real_pairs
-from retone.methods.edit.sampling import favour_plain_texts
-from retone.methods.edit.student import favour_common_words
-from retone.methods.edit.usage import Usage
+from retone.methods.edit.grammar.mending import fix_articles, follow_negation, join_negations, split_negations
+from retone.methods.edit.grammar.negation import negations
+from retone.methods.edit.learning.imitation import favour_common_words
+from retone.methods.edit.student.export import export
+from retone.methods.edit.student.graphs import OnnxGraphs
+from retone.methods.edit.study.critic_training import learn_critic
+from retone.methods.edit.study.meaning import Meaning
+from retone.methods.edit.study.sampling import favour_plain_texts
+from retone.methods.edit.study.usage import Usage
+from retone.methods.edit.teaching.parallel import real_pairs
 from retone.text.tokens import tokenize
 
 
@@ -105,14 +105,14 @@ def test_the_ear_hears_broken_grammar_and_a_clause_left_in_the_old_style(trained
 def test_long_texts_are_thinned_only_when_the_corpus_can_spare_them(monkeypatch):
     examples = Examples([[["short"] * 5] * 100 + [["long"] * 5] * 100], [[*range(100), *[100] * 100]])
     assert favour_plain_texts(examples, 32).sentences == examples.sentences
-    monkeypatch.setattr("retone.methods.edit.sampling.ENOUGH_WORDS", 400)
+    monkeypatch.setattr("retone.methods.edit.study.sampling.ENOUGH_WORDS", 400)
     (kept,) = favour_plain_texts(examples, 32).sentences
     assert 100 <= len(kept) < 110 and kept[:100] == examples.sentences[0][:100]
 
 
 @pytest.mark.parametrize("turn", [["but", "noisy"], list("就是吵"), list("不过吵")])
 def test_two_sided_texts_are_thinned_first(monkeypatch, turn):
-    monkeypatch.setattr("retone.methods.edit.sampling.ENOUGH_WORDS", 400)
+    monkeypatch.setattr("retone.methods.edit.study.sampling.ENOUGH_WORDS", 400)
     plain, two_sided = ["clean"] * 20, ["clean"] * 17 + turn
     (kept,) = favour_plain_texts(Examples([[plain, two_sided] * 100], [list(range(200))]), 32).sentences
     assert kept.count(plain) == 100 and kept.count(two_sided) < 15

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 import retone
 from retone.methods.base import Sentence
-from retone.methods.edit.appraisal import Appraiser
-from retone.methods.edit.confidence import UNWARRANTED
-from retone.methods.edit.critic import Opinion
-from retone.methods.edit.drift import drift
-from retone.methods.edit.need import is_needed, trusted_warrant
-from retone.methods.edit.script import DELETE, KEEP
-from retone.methods.edit.search import Found, Tally
+from retone.methods.edit.judging.critic import Opinion
+from retone.methods.edit.rewriting.appraisal import Appraiser
+from retone.methods.edit.rewriting.confidence import UNWARRANTED
+from retone.methods.edit.rewriting.drift import drift
+from retone.methods.edit.rewriting.need import is_needed, trusted_warrant
+from retone.methods.edit.student.script import DELETE, KEEP
+from retone.methods.edit.student.search import Found, Tally
 
 SOURCE = "the shitty printer in the library jams every morning ."
 

@@ -13,15 +13,15 @@ from hypothesis import strategies as st
 import retone
 from retone.corpus.read import read_pairs
 from retone.methods.base import Sentence
-from retone.methods.edit import guidance
-from retone.methods.edit.confidence import TRUSTING, USUAL
-from retone.methods.edit.guidance import STRESS, Guidance
-from retone.methods.edit.lessons import Pair
-from retone.methods.edit.reading import read
-from retone.methods.edit.script import KEEP
-from retone.methods.edit.search import Effort, Tally, search, wish_to_edit
-from retone.methods.edit.taste import Taste
-from retone.methods.edit.watch import Watch
+from retone.methods.edit.judging.watch import Watch
+from retone.methods.edit.rewriting.confidence import TRUSTING, USUAL
+from retone.methods.edit.rewriting.taste import Taste
+from retone.methods.edit.student.reading import read
+from retone.methods.edit.student.script import KEEP
+from retone.methods.edit.student.search import Effort, Tally, search, wish_to_edit
+from retone.methods.edit.teaching import guidance
+from retone.methods.edit.teaching.guidance import STRESS, Guidance
+from retone.methods.edit.teaching.lessons import Pair
 
 STYLES = ["negative", "positive"]
 # The corpus has neither phrase.

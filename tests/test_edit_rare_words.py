@@ -8,13 +8,13 @@ import torch
 import toy
 
 from retone.methods.base import Sentence
-from retone.methods.edit import leftovers
-from retone.methods.edit.critic import WEAK, Critic
-from retone.methods.edit.critic_training import learn_critic
-from retone.methods.edit.kin import Kin, with_rare_markers
-from retone.methods.edit.mirror import Reflection, reflect
-from retone.methods.edit.transplants import transplants
-from retone.methods.edit.usage import Usage
+from retone.methods.edit.judging import leftovers
+from retone.methods.edit.judging.critic import WEAK, Critic
+from retone.methods.edit.study.critic_training import learn_critic
+from retone.methods.edit.study.kin import Kin, with_rare_markers
+from retone.methods.edit.study.mirror import Reflection, reflect
+from retone.methods.edit.study.usage import Usage
+from retone.methods.edit.teaching.transplants import transplants
 from retone.text.tokens import tokenize
 
 UNSEEN = {"grimy": "dirty", "chilly": "cold", "cordial": "kind", "sofa": "room"}

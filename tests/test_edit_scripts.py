@@ -7,18 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retone
-from retone.methods.edit import alignment, counts
-from retone.methods.edit.alignment import learnt_owners, plain_owners
-from retone.methods.edit.counts import HABITS, NONE, count
-from retone.methods.edit.examples import Example
-from retone.methods.edit.lessons import Pair
-from retone.methods.edit.parallel import ENOUGH_DEV, spare_for_dev
-from retone.methods.edit.phrasebook import writable
-from retone.methods.edit.phrasebook_training import steps_of
-from retone.methods.edit.reading import Reading
-from retone.methods.edit.script import DELETE, KEEP, WRITE, follow, to_script
-from retone.methods.edit.search import PHRASE, Effort, Tally, search
-from retone.methods.edit.situations import numbered, numbered_sources, situations_at
+from retone.methods.edit.learning import alignment
+from retone.methods.edit.learning.alignment import learnt_owners, plain_owners
+from retone.methods.edit.learning.examples import Example
+from retone.methods.edit.learning.phrasebook_training import steps_of
+from retone.methods.edit.student import counts
+from retone.methods.edit.student.counts import HABITS, NONE, count
+from retone.methods.edit.student.phrasebook import writable
+from retone.methods.edit.student.reading import Reading
+from retone.methods.edit.student.script import DELETE, KEEP, WRITE, follow, to_script
+from retone.methods.edit.student.search import PHRASE, Effort, Tally, search
+from retone.methods.edit.student.situations import numbered, numbered_sources, situations_at
+from retone.methods.edit.teaching.lessons import Pair
+from retone.methods.edit.teaching.parallel import ENOUGH_DEV, spare_for_dev
 
 LETTERS = list("abcde")
 IDS = {word: at for at, word in enumerate(LETTERS)}

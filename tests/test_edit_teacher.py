@@ -10,18 +10,18 @@ import torch
 import toy
 from transformers import BertForMaskedLM
 
-from retone.methods.edit import opposites
-from retone.methods.edit.additions import additions
-from retone.methods.edit.critic import WEAK, Critic
-from retone.methods.edit.critic_training import learn_critic
-from retone.methods.edit.facts import find_facts
-from retone.methods.edit.frames import frames
-from retone.methods.edit.gaps import Gaps
-from retone.methods.edit.grammar import follow_negation
-from retone.methods.edit.lessons import Pair, _on_a_curve
-from retone.methods.edit.meaning import Meaning
-from retone.methods.edit.slips import slip_cost
-from retone.methods.edit.usage import Usage
+from retone.methods.edit.grammar.frames import frames
+from retone.methods.edit.grammar.mending import follow_negation
+from retone.methods.edit.grammar.slips import slip_cost
+from retone.methods.edit.judging.critic import WEAK, Critic
+from retone.methods.edit.study import opposites
+from retone.methods.edit.study.critic_training import learn_critic
+from retone.methods.edit.study.facts import find_facts
+from retone.methods.edit.study.gaps import Gaps
+from retone.methods.edit.study.meaning import Meaning
+from retone.methods.edit.study.usage import Usage
+from retone.methods.edit.teaching.additions import additions
+from retone.methods.edit.teaching.lessons import Pair, _on_a_curve
 from retone.run import Run
 from retone.text.tokens import tokenize
 

@@ -13,26 +13,26 @@ from retone.console import note
 from retone.errors import RetoneError
 from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit import transfer
-from retone.methods.edit.additions import additions
-from retone.methods.edit.confidence import spoken_lengths
 from retone.methods.edit.cores import in_batches
-from retone.methods.edit.editor import Editor
-from retone.methods.edit.examples import scripted
-from retone.methods.edit.export import export
-from retone.methods.edit.grammar import split_negations
-from retone.methods.edit.graphs import OnnxGraphs
-from retone.methods.edit.guidance import Guidance
-from retone.methods.edit.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
-from retone.methods.edit.parallel import real_pairs, spare_for_dev
-from retone.methods.edit.phrasebook_training import counts_of, learn_phrasebook
+from retone.methods.edit.grammar.mending import split_negations
+from retone.methods.edit.judging.watch import Watch, markers_to_watch
+from retone.methods.edit.learning.examples import scripted
+from retone.methods.edit.learning.imitation import Imitating, favour_common_words, new_student, words_to_write
+from retone.methods.edit.learning.phrasebook_training import counts_of, learn_phrasebook
+from retone.methods.edit.learning.tuning import tune
+from retone.methods.edit.rewriting.confidence import spoken_lengths
+from retone.methods.edit.rewriting.editor import Editor
+from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.settings import Settings
-from retone.methods.edit.student import Imitating, favour_common_words, new_student, words_to_write
-from retone.methods.edit.study import Study
-from retone.methods.edit.taste import Taste
-from retone.methods.edit.teacher import self_teach
-from retone.methods.edit.transplants import transplants
-from retone.methods.edit.tuning import tune
-from retone.methods.edit.watch import Watch, markers_to_watch
+from retone.methods.edit.student.export import export
+from retone.methods.edit.student.graphs import OnnxGraphs
+from retone.methods.edit.teaching.additions import additions
+from retone.methods.edit.teaching.guidance import Guidance
+from retone.methods.edit.teaching.lessons import Pair, Rewriter, both_ways, commonest_edits, made_lessons, with_extras
+from retone.methods.edit.teaching.parallel import real_pairs, spare_for_dev
+from retone.methods.edit.teaching.preparation import Study
+from retone.methods.edit.teaching.teacher import self_teach
+from retone.methods.edit.teaching.transplants import transplants
 from retone.nn.device import has_bf16, pick_device
 from retone.nn.loop import Plan, fit
 from retone.run import Run

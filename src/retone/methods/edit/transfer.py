@@ -5,15 +5,15 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from retone.methods.edit import pieces
-from retone.methods.edit.critic import Critic
-from retone.methods.edit.ear import Ear
-from retone.methods.edit.editor import Editor
-from retone.methods.edit.graphs import OnnxGraphs
-from retone.methods.edit.phrasebook import Phrasebook
+from retone.methods.edit.judging.critic import Critic
+from retone.methods.edit.judging.ear import Ear
+from retone.methods.edit.judging.watch import Watch
+from retone.methods.edit.rewriting.editor import Editor
+from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.settings import Settings
-from retone.methods.edit.taste import Taste
-from retone.methods.edit.watch import Watch
+from retone.methods.edit.student import pieces
+from retone.methods.edit.student.graphs import OnnxGraphs
+from retone.methods.edit.student.phrasebook import Phrasebook
 from retone.store import read_json, write_json
 
 FILE = "editor.json"

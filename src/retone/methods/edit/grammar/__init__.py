@@ -1,0 +1,1 @@
+"""The closed word classes of both languages, and what they ask of an edit."""

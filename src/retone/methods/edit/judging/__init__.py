@@ -1,0 +1,1 @@
+"""Quick opinions of a sentence's style and fluency."""

@@ -1,0 +1,1 @@
+"""What is learnt from pairs: the student, its phrasebook and its taste."""

@@ -1,0 +1,1 @@
+"""From the student's proposals and the judges' opinions to a rewrite and its confidence."""

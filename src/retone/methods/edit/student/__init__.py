@@ -1,0 +1,1 @@
+"""The network that proposes rewrites, and the search that runs it."""

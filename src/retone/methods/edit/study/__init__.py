@@ -1,0 +1,1 @@
+"""What training finds out about a corpus's words."""

@@ -1,0 +1,1 @@
+"""Where the pairs come from: a teacher makes them, or the user gives them."""

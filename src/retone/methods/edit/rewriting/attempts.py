@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retone.methods.base import Search, Sentence
+from retone.methods.edit.judging.critic import words_and_styles
 from retone.methods.edit.rewriting.appraisal import Appraiser, Proposal
-from retone.methods.edit.rewriting.confidence import UNWARRANTED
+from retone.methods.edit.rewriting.confidence import UNWARRANTED, warrant
 from retone.methods.edit.rewriting.need import trusted_warrant
 from retone.methods.edit.rewriting.retries import PROMISE, SPARING, Retry, bold, mild
 from retone.methods.edit.student.reading import read
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 class Attempts:
     def __init__(self, editor: Editor, sentences: list[Sentence], target: int, options: Search) -> None:
-        self.editor, self.options = editor, options
+        self.editor, self.sentences, self.target, self.options = editor, sentences, target, options
         self.taste = editor.tastes[target].at(options.strength)
         self.reading = read(editor.graphs, editor.pieces, sentences, target)
         self.appraise = Appraiser(editor, sentences, target, self.taste)
@@ -28,11 +29,9 @@ class Attempts:
         self.proposals: list[list[Proposal]] = [[] for _ in sentences]
         self.tried: set[tuple[int, ...]] = set()
 
-    def run(self, warranted: np.ndarray) -> list[list[Proposal]]:
-        """`warranted` is a ceiling on each sentence's confidence. One that cannot pass the floor is not searched."""
-        taste = self.taste
-        if self.editor.trusting:
-            warranted = trusted_warrant(self.appraise.before, self._wishes)
+    def run(self) -> list[list[Proposal]]:
+        """A sentence whose rewrites could not pass the floor is not searched."""
+        taste, warranted = self.taste, self._warrant()
         hopeful = np.flatnonzero(warranted >= self.options.floor).tolist()
         self._attempt(hopeful, self.options.beam or taste.beam, taste.reach, 0.0, warranted)
         if taste.paired:
@@ -42,6 +41,14 @@ class Attempts:
             self._retry(mild(taste), np.where(promises >= PROMISE * taste.trust, warranted, UNWARRANTED))
             self._retry(bold(taste), np.full_like(warranted, UNWARRANTED))
         return self.proposals
+
+    def _warrant(self) -> np.ndarray:
+        """The most confidence that each sentence's rewrites can earn, given how clearly it has the old style."""
+        if self.taste.paired:
+            return np.ones(len(self.sentences))
+        if self.editor.trusting:
+            return trusted_warrant(self.appraise.before, self._wishes)
+        return warrant(self.editor.critic.review(*words_and_styles(self.sentences), self.target), self.taste.trust)
 
     def _wishes(self, rows: np.ndarray) -> np.ndarray:
         return wish_to_edit(self.editor.graphs, self.reading.only(rows))

@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 
 import numpy as np
 
 from retone.methods.base import Candidate, Search, Sentence
 from retone.methods.edit.cores import in_batches
 from retone.methods.edit.grammar.mending import join_negations, mend, split_negations
-from retone.methods.edit.judging.critic import Critic, Opinion, words_and_styles
+from retone.methods.edit.judging.critic import Critic, Opinion
 from retone.methods.edit.judging.ear import Ear
 from retone.methods.edit.judging.watch import Watch
 from retone.methods.edit.rewriting import detection
 from retone.methods.edit.rewriting.appraisal import Proposal
 from retone.methods.edit.rewriting.attempts import Attempts
-from retone.methods.edit.rewriting.confidence import PAIRED, TRUSTING, USUAL, Calibration, warrant
+from retone.methods.edit.rewriting.confidence import PAIRED, TRUSTING, USUAL, Calibration
 from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.student.graphs import Graphs
 from retone.methods.edit.student.phrasebook import Phrasebook
@@ -83,11 +82,7 @@ class Editor:
 
     def propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
         """The distinct proposals for each sentence of a batch, the best first. None where none could pass the floor."""
-        warranted = self._warrant(sentences, target)
-        if not (hopeful := warranted >= options.floor).any():
-            return [[] for _ in sentences]
-        found = iter(Attempts(self, list(compress(sentences, hopeful)), target, options).run(warranted[hopeful]))
-        return [next(found) if hope else [] for hope in hopeful]
+        return Attempts(self, sentences, target, options).run()
 
     def written(self, source: Words, found: Found) -> Words:
         return mend(source, follow(found.script, source, self.words))
@@ -95,13 +90,6 @@ class Editor:
     def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
         return self.ear.amend(opinion, sentences, styles, target) if self.ear else opinion
-
-    def _warrant(self, sentences: list[Sentence], target: int) -> np.ndarray:
-        """The most confidence that each sentence's markers allow its rewrites."""
-        if self.tastes[target].paired or self.trusting:
-            return np.ones(len(sentences))
-        opinion = self.critic.review(*words_and_styles(sentences), target)
-        return warrant(opinion, self.tastes[target].trust)
 
     def tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""

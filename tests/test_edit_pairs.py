@@ -1,4 +1,4 @@
-"""An unpaired corpus with some pairs beside it."""
+"""A corpus with some pairs beside it."""
 
 import csv
 from dataclasses import replace
@@ -52,6 +52,16 @@ def test_a_trusted_student_has_its_own_calibration_unless_it_detoxifies(guided, 
     assert guided.method.calibration == TRUSTING
     assert trained("edit").method.calibration == USUAL
     assert replace(guided.method, watches={1: Watch([], guided.method.pieces)}).calibration == USUAL
+
+
+def test_pairs_join_those_of_a_paired_corpus(tmp_path, tiny):
+    own = {
+        style: [text.replace("fell apart", "was off").replace("held up", "was fine") for text in texts]
+        for style, texts in PAIRS.items()
+    }
+    model = retone.train(own, tmp_path / "m", paired=True, pairs=PAIRS, settings=tiny["edit"])
+    texts = ["The salad was off.", "The salad fell apart."]
+    assert model.rewrite(texts, to="positive") == ["The salad was fine.", "The salad held up."]
 
 
 def test_the_card_counts_the_pairs(guided):
@@ -115,7 +125,6 @@ def test_pairs_are_matched_to_the_styles_by_name(tmp_path):
         ({"pairs": {"bad": PAIRS["negative"], "positive": PAIRS["positive"]}}, "In --pairs.*negative"),
         ({"pairs": PAIRS | {"positive": PAIRS["positive"][1:]}}, "In --pairs.*same number of lines"),
         ({"pairs": "nowhere.csv"}, "In --pairs.*nowhere.csv"),
-        ({"pairs": PAIRS, "paired": True}, "goes with an unpaired corpus"),
         ({"pairs": PAIRS, "method": "whitening"}, "Leave out --pairs"),
     ],
 )

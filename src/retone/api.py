@@ -48,7 +48,7 @@ def train(
 
     `corpus` is a folder, a table file, a dataframe, or a dict of each style's texts. `text` and `label` name
     a table's columns, and `style` maps each style to its labels. `sheet` picks a workbook's sheet, and `about`
-    goes on the model card. `pairs` adds worked examples to an unpaired corpus, with a column or file for each style.
+    goes on the model card. `pairs` adds worked examples to the corpus, with a column or file for each style.
     """
     started = time.monotonic()
     from retone.corpus.read import Corpus, read_corpus, read_pairs
@@ -68,8 +68,6 @@ def train(
     store.check_destination(out, overwrite)
     if not isinstance(corpus, Corpus):
         corpus = read_corpus(corpus, paired=paired, text=text, label=label, styles=style, sheet=sheet)
-    if corpus.paired and pairs is not None:
-        raise RetoneError("--pairs goes with an unpaired corpus. With --paired, put all the pairs in the corpus.")
     worked = None if pairs is None else read_pairs(pairs, corpus.styles)
     run = Run(checkpoints, seed, minutes, device, started)
     train_model(corpus, method, parsed, run, out, pairs=worked, resume=resume, overwrite=overwrite, about=about)

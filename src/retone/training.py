@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -104,8 +105,8 @@ def prepare(corpus: Corpus, settings: Settings, pairs: Corpus | None = None) -> 
         raise RetoneError("The corpus is neither English nor Chinese, the two languages that retone supports.")
     limit = settings.word_limit(lexicon.languages[0])
     train, dev = _examples(everything, limit), _examples(corpus.dev, limit)
-    if worked := corpus if corpus.paired else pairs:
-        train.parallel, dev.parallel = _whole_lines(worked.train), _whole_lines(worked.dev)
+    worked = [source for source in (corpus, pairs) if source and source.paired]
+    train.parallel, dev.parallel = _whole_lines([w.train for w in worked]), _whole_lines([w.dev for w in worked])
     for style, sentences, held_out in zip(corpus.styles, train.sentences, dev.sentences, strict=True):
         if not sentences or not held_out:
             raise RetoneError(f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words.")
@@ -129,8 +130,9 @@ def _examples(texts: Texts, limit: int) -> Examples:
     return Examples(sentences, origins)
 
 
-def _whole_lines(texts: Texts) -> list[list[str]]:
-    return [[" ".join(text.splitlines()) for text in style] for style in texts.values()]
+def _whole_lines(sources: list[Texts]) -> list[list[str]]:
+    styles = zip(*(texts.values() for texts in sources), strict=True)
+    return [[" ".join(text.splitlines()) for text in chain(*style)] for style in styles]
 
 
 def _dev_scores(model: Model, data: TrainingData) -> dict[str, float]:

@@ -23,7 +23,7 @@ def train(
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     paired: shared.Paired = False,
-    pairs: Annotated[Path | None, Option(help="Worked examples to go with an unpaired corpus.")] = None,
+    pairs: Annotated[Path | None, Option(help="Worked examples to go with the corpus.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from an interrupted run's last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
     text: shared.TextColumn = None,

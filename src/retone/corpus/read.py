@@ -75,7 +75,7 @@ def read_corpus(
 
 
 def read_pairs(source: Any, styles: list[str]) -> Corpus:
-    """Pairs to go with an unpaired corpus: a column or a file for each of its styles."""
+    """Pairs to go with a corpus: a column or a file for each of its styles."""
     try:
         return read_corpus(source, paired=True, styles={style: [style] for style in styles})
     except RetoneError as error:

@@ -1,9 +1,9 @@
 """The fastest neural peer: t5-small under CTranslate2, int8, greedy, made to write as many tokens as it reads."""
 
 import sys
+import tempfile
 from collections.abc import Sequence
 from itertools import groupby
-from pathlib import Path
 
 import ctranslate2
 import transformers
@@ -23,9 +23,10 @@ COLD_START = [
 
 
 class Baseline:
-    def __init__(self, folder: Path) -> None:
-        ctranslate2.converters.TransformersConverter(MODEL).convert(str(folder), quantization="int8")
-        self.translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=CORES)
+    def __init__(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            ctranslate2.converters.TransformersConverter(MODEL).convert(folder, quantization="int8", force=True)
+            self.translator = ctranslate2.Translator(folder, compute_type="int8", intra_threads=CORES)
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
 
     def rewrite(self, texts: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ import argparse
 import random
 import subprocess
 import sys
-import tempfile
+from functools import cache
 from pathlib import Path
 
 import rewriting
@@ -37,13 +37,17 @@ def tokens_each(texts: list[str]) -> float:
     return sum(len(tokenize(text).words) for text in texts) / len(texts)
 
 
-def english(texts: list[str], others: list[str]) -> float:
+def baseline_rate(baseline: Baseline, texts: list[str]) -> float:
+    sample = texts[:BASELINE_TEXTS]
+    rate = len(sample) / seconds(lambda: baseline.rewrite(sample))
+    show(f"Baseline, {len(sample):,} sentences", f"{rate:,.0f} a second")
+    return rate
+
+
+def english(baseline: Baseline, texts: list[str], others: list[str]) -> float:
     """Returns the command line's tokens a second."""
-    with tempfile.TemporaryDirectory() as folder:
-        baseline, sample = Baseline(Path(folder, "t5")), texts[:BASELINE_TEXTS]
-        base_lone = median_seconds(baseline.rewrite, texts[:LONE_TEXTS])
-        base = len(sample) / seconds(lambda: baseline.rewrite(sample))
-    show(f"Baseline, {len(sample):,} sentences", f"{base:,.0f} a second")
+    base_lone = median_seconds(baseline.rewrite, texts[:LONE_TEXTS])
+    base, sample = baseline_rate(baseline, texts), texts[:BASELINE_TEXTS]
     for count in sorted({min(1_000, len(texts)), len(texts)}):
         rate, peak = command_line("sentiment-en", texts[:count])
         show(f"Command line, {count:,} sentences", f"{rate:,.0f} a second, {peak:.0f} MB", rate / base)
@@ -64,17 +68,15 @@ def english(texts: list[str], others: list[str]) -> float:
     return rate * tokens_each(sample)
 
 
-def toxic(texts: list[str]) -> None:
+def toxic(baseline: Baseline, texts: list[str]) -> None:
     """These sentences are longer than reviews', so the baseline is timed on them too."""
-    with tempfile.TemporaryDirectory() as folder:
-        baseline, sample = Baseline(Path(folder, "t5")), texts[: BASELINE_TEXTS // 2]
-        base = len(sample) / seconds(lambda: baseline.rewrite(sample))
+    base = baseline_rate(baseline, texts)
     for name, rate in (
         ("command line", command_line("detox-en", texts)[0]),
         ("Python", python("detox-en", texts)),
         ("HTTP", http("detox-en", texts)),
     ):
-        show(f"detox-en, {name}, {len(texts):,} sentences", f"{rate:,.0f} a second; baseline {base:,.0f}", rate / base)
+        show(f"detox-en, {name}, {len(texts):,} sentences", f"{rate:,.0f} a second", rate / base)
 
 
 def by_tokens(name: str, model: str, texts: list[str], english_rate: float | None) -> None:
@@ -116,7 +118,8 @@ def main() -> None:
     given = parser.parse_args()
 
     print("| What | Measured | Ratio |\n|---|---|---|")
-    rate = english(distinct(given.english, given.texts), given.model) if given.english else None
+    baseline = cache(Baseline)
+    rate = english(baseline(), distinct(given.english, given.texts), given.model) if given.english else None
     for name, model, path, most in (
         ("English documents", "sentiment-en", given.english_documents, DOCUMENTS),
         ("Chinese texts", "sentiment-zh", given.chinese, given.texts),
@@ -125,7 +128,7 @@ def main() -> None:
         if path:
             by_tokens(name, model, distinct(path, most), rate)
     if given.toxic:
-        toxic(distinct(given.toxic, given.texts))
+        toxic(baseline(), distinct(given.toxic, given.texts))
     if given.corpus:
         corpus_work(given.corpus, given.outputs)
     if given.scaling:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from retone.methods.edit.student.search import Effort, Found, Tally, search
 from retone.text.tokens import Words
 
 DOUBT = 0.25  # What is left of the confidence in a rewrite that the student would edit again.
+CLEARLY_CLEAN = 3.0  # From this margin on, the student is not asked: its wish to edit again is then a false alarm.
 
 
 @dataclass
@@ -66,11 +68,14 @@ class Editor:
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
             found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
-            tempted = iter(self.tempted([p.words for proposals in found for p in proposals], target))
-            return [
-                [Candidate(join_negations(p.words), p.confidence * (DOUBT if next(tempted) else 1)) for p in proposals]
-                for proposals in found
-            ]
+            unclear = [p.words for proposals in found for p in proposals if p.margin < CLEARLY_CLEAN]
+            doubted = set(map(tuple, compress(unclear, self.tempted(unclear, target))))
+
+            def candidate(proposal: Proposal) -> Candidate:
+                doubt = DOUBT if tuple(proposal.words) in doubted else 1
+                return Candidate(join_negations(proposal.words), proposal.confidence * doubt)
+
+            return [list(map(candidate, proposals)) for proposals in found]
 
         return in_batches(rewrite, sentences)
 

@@ -19,17 +19,14 @@ Wishes = Callable[[np.ndarray], np.ndarray]  # The student's wish to edit each o
 
 
 def is_needed(opinion: Opinion, wishes: Wishes) -> np.ndarray:
-    return _log_odds(opinion, wishes, 0.0) > 0
+    """In doubt it is: the sentence then fails, where it would otherwise pass for one that is in the style."""
+    return trusted_warrant(opinion, wishes) > UNWARRANTED
 
 
 def trusted_warrant(opinion: Opinion, wishes: Wishes) -> np.ndarray:
     """A ceiling on the confidence, so that a plain fact stays as it is whatever style it is said to have."""
-    return np.interp(_log_odds(opinion, wishes, DOUBT), [-DOUBT, DOUBT], [UNWARRANTED, 1.0])
-
-
-def _log_odds(opinion: Opinion, wishes: Wishes, within: float) -> np.ndarray:
-    """The student is slow to ask, so it is spared where it could not bring the odds within this much of even."""
     odds = LEVEL + MARKER * opinion.strongest().clip(0, MOST_MARKER) + MARGIN * opinion.margin
-    if len(rows := np.flatnonzero((odds <= within) & (odds + WISH * np.log1p(MOST_WISH) >= -within))):
+    # The student is slow to ask, so it is spared where its answer could change nothing.
+    if len(rows := np.flatnonzero((odds <= DOUBT) & (odds + WISH * np.log1p(MOST_WISH) >= -DOUBT))):
         odds[rows] += WISH * np.log1p(wishes(rows).clip(max=MOST_WISH))
-    return odds
+    return np.interp(odds, [-DOUBT, DOUBT], [UNWARRANTED, 1.0])

@@ -26,6 +26,7 @@ from retone.text.tokens import Words, is_lexical, tokenize
 
 LEXICON_CHARACTERS = 3_000_000  # For each style.
 SCORED_TEXTS = 200
+PAIRS_WEIGHT = 2  # Against those of a paired corpus. Pairs that are added to it are the ones to follow.
 
 
 def train_model(
@@ -105,8 +106,9 @@ def prepare(corpus: Corpus, settings: Settings, pairs: Corpus | None = None) -> 
         raise RetoneError("The corpus is neither English nor Chinese, the two languages that retone supports.")
     limit = settings.word_limit(lexicon.languages[0])
     train, dev = _examples(everything, limit), _examples(corpus.dev, limit)
-    worked = [source for source in (corpus, pairs) if source and source.paired]
-    train.parallel, dev.parallel = _whole_lines([w.train for w in worked]), _whole_lines([w.dev for w in worked])
+    own, given = [corpus] if corpus.paired else [], [pairs] if pairs else []
+    train.parallel = _whole_lines([source.train for source in own + given * (PAIRS_WEIGHT if own else 1)])
+    dev.parallel = _whole_lines([source.dev for source in own + given])
     for style, sentences, held_out in zip(corpus.styles, train.sentences, dev.sentences, strict=True):
         if not sentences or not held_out:
             raise RetoneError(f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words.")

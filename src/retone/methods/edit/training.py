@@ -146,7 +146,7 @@ class Course:
         torch.manual_seed(self.run.seed)
         study, words = self.study, words_to_write(pairs) or ["."]
         shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
-        self.student = new_student(study.encoder, study.pieces, words, len(self.styles), *shape, dropout)
+        self.student = new_student(study.encoder, study.pieces, pairs, words, len(self.styles), *shape, dropout)
         self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, {}, self.watches)
         self.editor.tastes = {at: self.guidance.shift(Taste(usual_fit=self._usual_fit(at))) for at in self.targets}
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit.learning.examples import Example
 from retone.methods.edit.rewriting.editor import Editor
 from retone.methods.edit.student.encoder import embed_words
-from retone.methods.edit.student.network import Reader, Student, Walker
+from retone.methods.edit.student.network import Memory, Reader, Student, Walker
 from retone.methods.edit.student.pieces import Pieces
 from retone.methods.edit.student.script import KEEP, WRITE
 from retone.methods.edit.teaching.lessons import Pair
@@ -24,10 +25,11 @@ from retone.nn.loop import Task
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, is_symbol, plain
 
-MAX_WRITTEN = 5_000
+MAX_WRITTEN, MAX_REMEMBERED = 5_000, 4_000
 BATCH_WORDS = 800
 ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones.
 WORD_PACE = 5.0  # Each word's own weights are seldom touched, so they learn faster.
+MEMORY_PACE = 40.0  # Most of these are touched only a few times in all.
 ALWAYS_RIVALS = 500  # The commonest words. A step's softmax takes only a sample of the rest.
 COMMON = 1 / 200  # The rate from which a word is common.
 
@@ -39,8 +41,22 @@ def words_to_write(pairs: Sequence[Pair]) -> list[str]:
     return words[:MAX_WRITTEN]
 
 
+def _to_remember(pairs: Sequence[Pair], pieces: Pieces, writing: Tensor) -> list[int]:
+    """The pieces that the pairs take out most often, of those that have no vector for being written."""
+    taken = (word for old, new, *_ in pairs for c in changes(old, new) for word in old[c.start : c.end])
+    counts = Counter(chain.from_iterable(map(pieces.of_word, taken)))
+    return [piece for piece, _ in counts.most_common() if writing[piece] == KEEP][:MAX_REMEMBERED]
+
+
 def new_student(
-    encoder: nn.Module, pieces: Pieces, words: list[str], styles: int, width: int, glances: int, dropout: float
+    encoder: nn.Module,
+    pieces: Pieces,
+    pairs: Sequence[Pair],
+    words: list[str],
+    styles: int,
+    width: int,
+    glances: int,
+    dropout: float,
 ) -> Student:
     for module in encoder.modules():
         if isinstance(module, nn.Dropout):
@@ -50,7 +66,8 @@ def new_student(
     for action, word in enumerate(words, WRITE):
         if len(spelling := pieces.of_word(word)) == 1:
             writing[spelling] = action
-    reader = Reader(encoder, walker.actions, writing, styles, glances, dropout)
+    memory = Memory(_to_remember(pairs, pieces, writing), len(writing), width)
+    reader = Reader(encoder, walker.actions, writing, memory, styles, glances, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.
         walker.actions.weight.mul_(0.1)
@@ -79,10 +96,11 @@ class Imitating(Task):
         walker = self.network.walker
         paces: dict[Tensor, float] = dict.fromkeys(self.network.reader.encoder.parameters(), ENCODER_PACE)
         paces |= dict.fromkeys([walker.actions.weight, walker.word_bias], WORD_PACE)
+        paces[self.network.reader.memory.vectors.weight] = MEMORY_PACE
         learning = [weight for weight in self.network.parameters() if weight.requires_grad]
         return [
             {"params": [weight for weight in learning if paces.get(weight, 1) == pace], "pace": pace}
-            for pace in (ENCODER_PACE, 1, WORD_PACE)
+            for pace in (ENCODER_PACE, 1, WORD_PACE, MEMORY_PACE)
         ]
 
     def batches(self, rng: np.random.Generator) -> Sequence[np.ndarray]:

@@ -16,6 +16,27 @@ def _with_neighbours(words: Tensor) -> Tensor:
     return torch.cat([padded[:, :-2], words, padded[:, 2:]], -1)
 
 
+def _by_words(states: Tensor, firsts: Tensor) -> Tensor:
+    """Sum each word's pieces, and keep the size of the sum that of one piece."""
+    ends = torch.maximum(functional.pad(firsts[:, 1:], (0, 1)), firsts + 1)
+    at = torch.arange(states.shape[1], device=states.device)
+    within = ((at >= firsts[..., None]) & (at < ends[..., None])).to(states.dtype)
+    return within / within.sum(-1, keepdim=True).sqrt() @ states
+
+
+class Memory(nn.Module):
+    """A vector of its own for each of some pieces, to learn by heart what becomes of a rare word. Others get zeros."""
+
+    def __init__(self, pieces: list[int], vocabulary: int, width: int) -> None:
+        super().__init__()
+        self.rows = nn.Buffer(torch.zeros(vocabulary, dtype=torch.int64))
+        self.rows[pieces] = torch.arange(1, len(pieces) + 1)
+        self.vectors = nn.Embedding.from_pretrained(torch.zeros(len(pieces) + 1, width), freeze=False, padding_idx=0)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.vectors(self.rows[pieces])
+
+
 class Glance(nn.Module):
     """Mixes each word with its two neighbours, at a fraction of the cost of an encoder's layer."""
 
@@ -34,11 +55,18 @@ class Reader(nn.Module):
     writing: Tensor
 
     def __init__(
-        self, encoder: nn.Module, actions: nn.Embedding, writing: Tensor, styles: int, glances: int, dropout: float
+        self,
+        encoder: nn.Module,
+        actions: nn.Embedding,
+        writing: Tensor,
+        memory: Memory,
+        styles: int,
+        glances: int,
+        dropout: float,
     ) -> None:
         """`actions` is the walker's table, and `writing` each piece's row in it: a word is read as it is written."""
         super().__init__()
-        self.encoder, self.actions, width = encoder, actions, actions.embedding_dim
+        self.encoder, self.actions, self.memory, width = encoder, actions, memory, actions.embedding_dim
         self.register_buffer("writing", writing)
         self.pieces: nn.Embedding = encoder.get_input_embeddings()  # type: ignore[operator]
         self.pieces.requires_grad_(False)  # So that words the corpus lacks stay near the ones it has.
@@ -51,16 +79,15 @@ class Reader(nn.Module):
 
     def forward(self, pieces: Tensor, firsts: Tensor, targets: Tensor) -> Tensor:
         """[batch, words + 1, width]: what the walker sees before each word, and at the end."""
-        vectors = self.pieces(pieces.clamp_min(0))
+        ids = pieces.clamp_min(0)
+        vectors = self.pieces(ids)
         inputs = vectors + self.style(targets)[:, None]
         mask = (pieces < 0)[:, None, None].to(inputs.dtype) * -1e4
         states = self.encoder(inputs_embeds=inputs, attention_mask=mask, return_dict=False)[0]
         # What replaces a word depends on the word itself, which context blurs.
         states = torch.cat([states, functional.layer_norm(vectors, [self.pieces.embedding_dim])], -1)
-        rows = torch.arange(pieces.shape[0], device=pieces.device)[:, None] * pieces.shape[1]
-        states = self.narrow(states) + self.actions(self.writing[pieces.clamp_min(0)])
-        words = functional.embedding(rows + firsts, states.flatten(0, 1))
-        words = words + 0.1 * self.place_style(targets)[:, None]
+        states = self.narrow(states) + self.actions(self.writing[ids]) + self.memory(ids)
+        words = _by_words(states, firsts) + 0.1 * self.place_style(targets)[:, None]
         present = functional.pad(firsts[:, 1:], (1, 0), value=1)[..., None] > 0
         for glance in self.glances:
             words = glance(words, present)

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retone
-from retone.methods.base import Sentence
+from retone.methods.base import Search, Sentence
 from retone.methods.edit.judging.critic import Opinion
-from retone.methods.edit.rewriting.appraisal import Appraiser
+from retone.methods.edit.rewriting.appraisal import Appraiser, Proposal
 from retone.methods.edit.rewriting.confidence import UNWARRANTED
 from retone.methods.edit.rewriting.drift import drift
+from retone.methods.edit.rewriting.editor import CLEARLY_CLEAN
 from retone.methods.edit.rewriting.need import is_needed, trusted_warrant
 from retone.methods.edit.student.script import DELETE, KEEP
 from retone.methods.edit.student.search import Found, Tally
@@ -54,6 +55,16 @@ def test_a_rewrite_that_drops_half_the_sentence_fails_though_the_student_likes_i
     scripts = [[DELETE if at in gone else KEEP for at in range(len(words) + 1)] for gone in ({1}, {1, 3, 4, 5, 7, 8})]
     whole, halved = appraise([Found(0, script, Tally(-2.0)) for script in scripts], most=np.ones(1))
     assert halved.score < whole.score and halved.confidence < editor.min_confidence < whole.confidence
+
+
+@pytest.mark.parametrize(("margin", "doubted"), [(CLEARLY_CLEAN - 0.1, True), (CLEARLY_CLEAN, False)])
+def test_a_rewrite_that_the_student_would_edit_again_is_doubted_unless_clearly_clean(
+    detox, monkeypatch, margin, doubted
+):
+    editor, target, words = detox.method, detox.style_index("neutral"), SOURCE.split()
+    monkeypatch.setattr(editor, "propose", lambda *_: [[Proposal(words, 0.0, 0.8, 0.8, margin, 0.0, 0.0)]])
+    ((candidate,),) = editor.transfer([Sentence(words, 1 - target)], target, Search())
+    assert (candidate.confidence < editor.min_confidence) == doubted
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,8 @@ def test_pairs_that_cannot_be_used_are_refused(options, message, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("name", ["sentiment-en", "sentiment-zh"])
+@pytest.mark.parametrize("name", ["sentiment-en", "sentiment-zh", "detox-en"])
 def test_a_built_in_model_was_trained_on_the_pairs_in_the_repository(name):
-    pairs = read_pairs(Path(__file__).parents[1] / "pairs" / f"{name}.tsv", STYLES)
-    assert len(pairs.train["negative"]) == retone.load(name).config.training["pairs"]
+    model = retone.load(name)
+    pairs = read_pairs(Path(__file__).parents[1] / "pairs" / f"{name}.tsv", model.styles)
+    assert len(pairs.train[model.styles[0]]) == model.config.training["pairs"]

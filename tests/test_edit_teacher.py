@@ -210,6 +210,12 @@ def test_chinese_grammar_follows_a_negation(source, rewrite, expected):
         ("he is kind and patient", "he is rude and not patient", False),
         ("it is fresh and the room is clean", "it is not fresh and the room is dirty", False),
         ("we did not have good tea", "we did not have poor tea", False),
+        ("he is a chump that never pays", "he is a that never pays", True),
+        ("he is a smug chump who never pays", "he is smug who never pays", True),
+        ("he is a smug chump who never pays", "he is someone who never pays", False),
+        ("he is a smug chump who never pays", "he is an unkind man who never pays", False),
+        ("the awful printer in the hall", "the printer in the hall", False),
+        ("plan a is awful", "plan a is fine", False),
         ("比 它 好 用", "比 它 不 好 用", True),
         ("比 它 好 用 😀", "比 它 不 好 用 😀", True),
         ("性 价 比 很 高", "性 价 比 很 不 高", False),
@@ -217,5 +223,5 @@ def test_chinese_grammar_follows_a_negation(source, rewrite, expected):
         ("昨 天 坏 了", "昨 天 没 坏", False),
     ],
 )
-def test_saying_a_word_twice_or_flipping_it_twice_is_a_slip(source, rewrite, slip):
+def test_an_echo_a_double_flip_or_a_lost_noun_is_a_slip(source, rewrite, slip):
     assert (slip_cost([source.split()], [rewrite.split()])[0] > 0) == slip

@@ -106,6 +106,19 @@ def test_harmless_text_is_left_alone_by_the_detoxifier():
     assert [result.status for result in retone.load("detox-en").explain(texts, to="neutral")] == ["already"] * 3
 
 
+def test_an_insult_that_the_grammar_needs_is_replaced_and_not_deleted():
+    model = retone.load("detox-en")
+    assert re.fullmatch(
+        r"Only a \w+ person would ship that on Friday\.",
+        model.rewrite("Only a moron would ship that on Friday.", to="neutral"),
+    )
+    assert model.rewrite("The patch fucked my entire build.", to="neutral") == "The patch ruined my entire build."
+
+
+def test_praise_in_negative_words_does_not_pass_as_already_negative():
+    assert retone.load("sentiment-en").explain("No complaints at all.", to="negative").status != "already"
+
+
 def test_text_that_is_still_toxic_never_passes_as_cleaned():
     model = retone.load("detox-en")
     assert model.rewrite("Call Maria about this fucking report.", to="neutral") == "Call Maria about this report."

@@ -79,7 +79,9 @@ class Course:
         dev = _sample(self.real_dev, 5 * HELD_OUT)
         # A phrasebook makes rewrites more cautious, and a detoxifier had better edit too much than too little.
         kept, spared = (pairs, []) if self.watches else spare_for_dev(pairs, dev)
-        plan = Plan("student", epochs, LEARNING_RATE, 0.8, self._affordable(PAIRED_STEPS), checks=6)
+        # A detoxifier's last weights are its best, though the dev loss has by then risen with their boldness.
+        checks = 1 if self.watches else 6
+        plan = Plan("student", epochs, LEARNING_RATE, 0.8, self._affordable(PAIRED_STEPS), checks)
         task = self._learn(plan, kept, dev + spared)
         self._export()
         for done, target in enumerate(self.targets):

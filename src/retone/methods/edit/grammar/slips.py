@@ -1,5 +1,6 @@
 """Faults of a rewrite that language models do not mind, or even like."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -15,6 +16,11 @@ from retone.text.tokens import Words
 SLIP = 8.0  # In fit.
 _NEGATORS = frozenset({"not", NOT, "never"})
 _SUBJECTS = frozenset("i we you he she it they the their our my there".split())  # noqa: SIM905
+# As in "he is a that never pays" and "he is rude who never pays".
+_LOST_NOUN = re.compile(
+    r"\b(?:an?|the|my|y?our|their) (?:[.,;!?]|(?:who|that|of|to|for|with|at|and|but|is|was|are|were) )"
+    r"|(?:\bis|\bwas|'s) (?:very )?(?!some|any|one |people )\w+ who "
+)
 
 
 def slip_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray:
@@ -23,15 +29,15 @@ def slip_cost(sources: Sequence[Words], rewrites: Sequence[Words]) -> np.ndarray
 
 
 def _flaws(words: Words) -> int:
-    return _echoes(words) + misplaced_negations(words)
+    return _echoes(words) + len(_LOST_NOUN.findall(" ".join(words))) + misplaced_negations(words)
 
 
 def _echoes(words: Words) -> int:
-    """How often a word is said twice, close together, as in "rude and rude"."""
+    """How often a word is said twice, close together, as in "rude and rude", but not in "the top of the"."""
     if len(set(words)) == len(words):
         return 0
     units = list(pairwise(words)) if chinese.is_han(words[0]) else words  # Two Chinese characters make a word.
-    return sum(unit in units[at + 1 : at + 4] for at, unit in enumerate(units))
+    return sum(unit in units[at + 1 : at + (3 if unit == "the" else 4)] for at, unit in enumerate(units))
 
 
 def _flips_twice(source: Words, rewrite: Words) -> bool:

@@ -68,6 +68,7 @@ class Appraiser:
             length=np.log(lengths),
             clarity=(-self.before.margin[rows]).clip(-2, 6),
             fluency=fluency.clip(-3, 1),
+            smoothness=fit.clip(-12, 2),
             margin=after.margin.clip(max=6),
             residue=after.residue,
             dropped=np.log1p(dropped),

@@ -26,6 +26,7 @@ class Signs(NamedTuple):
     length: Values = 0.0
     clarity: Values = 0.0  # How clearly the source has its style.
     fluency: Values = 0.0  # How far the rewrite's fit for each word is above the usual one.
+    smoothness: Values = 0.0  # How far its whole fit is above its source's.
     margin: Values = 0.0
     residue: Values = 0.0
     dropped: Values = 0.0
@@ -55,6 +56,8 @@ TRUSTING = Calibration(
     floor=0.5,
 )
 PAIRED = Calibration(2.21, Signs(surprise=-1.5, fluency=0.57, margin=0.15, dropped=-1.48, made_up=-1.33))
+# A paired detoxifier's edits are few and small, so what counts is how the text sounds around them.
+DETOXIFYING = Calibration(1.58, Signs(surprise=-2.08, clarity=0.19, smoothness=0.19, dropped=-1.18), floor=0.5)
 
 
 def spoken_lengths(sentences: Sequence[Words]) -> np.ndarray:

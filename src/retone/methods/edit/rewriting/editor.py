@@ -15,7 +15,7 @@ from retone.methods.edit.judging.watch import Watch
 from retone.methods.edit.rewriting import detection
 from retone.methods.edit.rewriting.appraisal import Proposal
 from retone.methods.edit.rewriting.attempts import Attempts
-from retone.methods.edit.rewriting.confidence import PAIRED, TRUSTING, USUAL, Calibration
+from retone.methods.edit.rewriting.confidence import DETOXIFYING, PAIRED, TRUSTING, USUAL, Calibration
 from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.student.graphs import Graphs
 from retone.methods.edit.student.phrasebook import Phrasebook
@@ -48,8 +48,9 @@ class Editor:
 
     @property
     def calibration(self) -> Calibration:
-        paired = any(taste.paired for taste in self.tastes.values())
-        return PAIRED if paired else TRUSTING if self.trusting else USUAL
+        if any(taste.paired for taste in self.tastes.values()):
+            return DETOXIFYING if self.watches else PAIRED
+        return TRUSTING if self.trusting else USUAL
 
     @property
     def min_confidence(self) -> float:

@@ -45,6 +45,7 @@ FIRST_STEPS, LATER_STEPS, PAIRED_STEPS = 2_800, 1_900, 10_000
 MUCH_WRITTEN = 400_000  # Words. Pairs that write more are too many to learn by heart.
 LEARNING_RATE = 2e-3
 MIN_PAIRS, HELD_OUT = 10, 400
+LARGE = 20_000  # Sentences. A student that could learn a smaller corpus by heart would learn little else.
 URGE = 1.0
 SHYNESS = 0.6  # How much rarity counts against a word that was learnt from made pairs.
 
@@ -67,6 +68,7 @@ class Course:
         self.guidance = Guidance([] if data.paired else self.real)
         self.study = study = Study(data, settings, self.guidance, run, folder)
         self.styles = study.styles
+        self.is_large = sum(map(len, self.styles)) >= LARGE
         watched = {at: markers_to_watch(study.critic, self.styles, at, data.lexicon.words) for at in self.targets}
         self.watches = {at: Watch(found, study.pieces, URGE) for at, found in watched.items() if found is not None}
 
@@ -79,8 +81,8 @@ class Course:
         dev = _sample(self.real_dev, 5 * HELD_OUT)
         # A phrasebook makes rewrites more cautious, and a detoxifier had better edit too much than too little.
         kept, spared = (pairs, []) if self.watches else spare_for_dev(pairs, dev)
-        # A detoxifier's last weights are its best, though the dev loss has by then risen with their boldness.
-        checks = 1 if self.watches else 6
+        # With many pairs a detoxifier's last weights are its best, though their boldness raises the dev loss.
+        checks = 1 if self.watches and self.is_large else 6
         plan = Plan("student", epochs, LEARNING_RATE, 0.8, self._affordable(PAIRED_STEPS), checks)
         task = self._learn(plan, kept, dev + spared)
         self._export()
@@ -148,7 +150,8 @@ class Course:
         torch.manual_seed(self.run.seed)
         study, words = self.study, words_to_write(pairs) or ["."]
         shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
-        self.student = new_student(study.encoder, study.pieces, pairs, words, len(self.styles), *shape, dropout)
+        remembered = pairs if self.is_large else []
+        self.student = new_student(study.encoder, study.pieces, remembered, words, len(self.styles), *shape, dropout)
         self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, {}, self.watches)
         self.editor.tastes = {at: self.guidance.shift(Taste(usual_fit=self._usual_fit(at))) for at in self.targets}
 

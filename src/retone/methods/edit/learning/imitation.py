@@ -51,7 +51,7 @@ def _to_remember(pairs: Sequence[Pair], pieces: Pieces, writing: Tensor) -> list
 def new_student(
     encoder: nn.Module,
     pieces: Pieces,
-    pairs: Sequence[Pair],
+    remembered: Sequence[Pair],
     words: list[str],
     styles: int,
     width: int,
@@ -66,7 +66,7 @@ def new_student(
     for action, word in enumerate(words, WRITE):
         if len(spelling := pieces.of_word(word)) == 1:
             writing[spelling] = action
-    memory = Memory(_to_remember(pairs, pieces, writing), len(writing), width)
+    memory = Memory(_to_remember(remembered, pieces, writing), len(writing), width)
     reader = Reader(encoder, walker.actions, writing, memory, styles, glances, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.

@@ -164,6 +164,7 @@ def test_pairs_that_keep_their_negations_make_turning_one_costly(paired):
         (found,) = replace(editor, tastes={1: taste}).propose([Sentence(source, 0)], 1, Search(alternatives=200))
         return {tuple(proposal.words): proposal.score for proposal in found}
 
+    taste = replace(taste, delete=4.0)  # Bold enough to try dropping the negation.
     free, costly = scores(replace(taste, negation=0)), scores(taste)
     assert {"not" in words for words in free} == {True, False}
     assert costly == pytest.approx({words: free[words] + taste.negation * ("not" not in words) for words in free})

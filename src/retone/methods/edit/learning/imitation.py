@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit.learning.examples import Example
 from retone.methods.edit.rewriting.editor import Editor
 from retone.methods.edit.student.encoder import embed_words
-from retone.methods.edit.student.network import Memory, Reader, Student, Walker
+from retone.methods.edit.student.memory import ALONE, Entry, Memory
+from retone.methods.edit.student.network import Reader, Student, Walker
 from retone.methods.edit.student.pieces import Pieces
 from retone.methods.edit.student.script import KEEP, WRITE
 from retone.methods.edit.teaching.lessons import Pair
@@ -25,7 +26,7 @@ from retone.nn.loop import Task
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, is_symbol, plain
 
-MAX_WRITTEN, MAX_REMEMBERED = 5_000, 4_000
+MAX_WRITTEN, MAX_REMEMBERED = 5_000, 11_000
 BATCH_WORDS = 800
 ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones.
 WORD_PACE = 5.0  # Each word's own weights are seldom touched, so they learn faster.
@@ -41,11 +42,16 @@ def words_to_write(pairs: Sequence[Pair]) -> list[str]:
     return words[:MAX_WRITTEN]
 
 
-def _to_remember(pairs: Sequence[Pair], pieces: Pieces, writing: Tensor) -> list[int]:
-    """The pieces that the pairs take out most often, of those that have no vector for being written."""
-    taken = (word for old, new, *_ in pairs for c in changes(old, new) for word in old[c.start : c.end])
-    counts = Counter(chain.from_iterable(map(pieces.of_word, taken)))
-    return [piece for piece, _ in counts.most_common() if writing[piece] == KEEP][:MAX_REMEMBERED]
+def _to_remember(pairs: Sequence[Pair], pieces: Pieces) -> list[Entry]:
+    """The pieces that the pairs take out most often, alone and with a neighbour."""
+    alone: Counter[Entry] = Counter()
+    together: Counter[Entry] = Counter()
+    for old, new, *_ in pairs:
+        for start, end, *_ in changes(old, new):
+            alone.update((ALONE, piece) for word in old[start:end] for piece in pieces.of_word(word))
+            together.update(pairwise(chain.from_iterable(map(pieces.of_word, old[max(0, start - 1) : end + 1]))))
+    repeated = [entry for entry, count in together.most_common() if count > 1]
+    return [*(entry for entry, _ in alone.most_common(MAX_REMEMBERED // 2)), *repeated][:MAX_REMEMBERED]
 
 
 def new_student(
@@ -66,7 +72,7 @@ def new_student(
     for action, word in enumerate(words, WRITE):
         if len(spelling := pieces.of_word(word)) == 1:
             writing[spelling] = action
-    memory = Memory(_to_remember(remembered, pieces, writing), len(writing), width)
+    memory = Memory(_to_remember(remembered, pieces), len(writing), width)
     reader = Reader(encoder, walker.actions, writing, memory, styles, glances, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.

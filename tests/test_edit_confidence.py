@@ -67,6 +67,28 @@ def test_a_rewrite_that_the_student_would_edit_again_is_doubted_unless_clearly_c
     assert (candidate.confidence < editor.min_confidence) == doubted
 
 
+def test_a_rewrite_that_fails_anyway_is_not_read_again(detox, monkeypatch):
+    editor, target, words = detox.method, detox.style_index("neutral"), SOURCE.split()
+    monkeypatch.setattr(editor, "propose", lambda *_: [[Proposal(words, 0.0, 0.4, 0.4, 0.0, 0.0, 0.0)]])
+    monkeypatch.setattr(editor, "graphs", None)
+    assert editor.transfer([Sentence(words, 1 - target)], target, Search(floor=0.5)) == [[(words, 0.4)]]
+
+
+def test_a_sentence_with_no_marker_is_not_read_if_it_could_not_pass(trained, monkeypatch):
+    editor, rows = trained("edit").method, []
+    graphs = editor.graphs
+
+    def counting(name, *inputs):
+        rows.extend(inputs[0] if name == "read" else ())
+        return graphs(name, *inputs)
+
+    monkeypatch.setattr(editor, "graphs", counting)
+    plain, marked = (Sentence(text.split(), 0) for text in ("the soup was .", "the soup was cold ."))
+    assert editor.propose([plain], 1, Search(floor=0.3)) == [[]]
+    assert list(map(bool, editor.propose([plain, marked, plain], 1, Search(floor=0.3)))) == [False, True, False]
+    assert len(rows) == 1
+
+
 @pytest.mark.parametrize(
     ("margin", "wish", "needed", "asked"), [(-9, 0, 1, 0), (0, 10, 1, 1), (0, 1, 0, 1), (6, 99, 0, 0)]
 )

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from retone.nn import loop
 from retone.nn.batching import Encoded, batches_by_length
 from retone.nn.decoding import beam_search
 from retone.nn.loop import Plan, Task, fit
@@ -98,3 +101,19 @@ def test_what_ends_a_run(tmp_path, limits, minutes, steps):
     run = Run(tmp_path, minutes=minutes)
     fit(Scripted([9, 8, 8.5, 7, 6.99, 7.5, 1]), Plan("test", 5, 0.1, **limits), run)
     assert run.steps == steps
+
+
+@pytest.mark.parametrize(("cost", "saved_after"), [(0, [3, 6, 9, 12, 15, 16]), (1, [3, 8, 13, 16])])
+def test_checkpoints_that_are_slow_to_write_come_less_often(tmp_path, monkeypatch, cost, saved_after):
+    clock, saved, real_save = [], [], torch.save
+
+    def save(state, path):
+        clock.append(cost)
+        saved.append(state["position"]["step"])
+        real_save(state, path)
+
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: sum(clock)))
+    monkeypatch.setattr(loop, "step", lambda *_: clock.append(10))
+    monkeypatch.setattr(torch, "save", save)
+    fit(Scripted([]), Plan("test", 4, 0.1, checks=1), Run(tmp_path))
+    assert saved == saved_after

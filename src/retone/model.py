@@ -11,6 +11,7 @@ from retone.methods.base import Candidate, Method, Search, Sentence
 from retone.options import Options
 from retone.rewriter import Piece, Rewriter
 from retone.text.edits import keeps_protected
+from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
 from retone.text.names import protect_names
 from retone.text.render import render
@@ -51,7 +52,7 @@ class Model(Rewriter):
         for piece in pieces if self.method.spares_names else ():
             if not piece.line.lower_case:
                 piece.tokens = protect_names(piece.line.line, piece.tokens)
-        scores = self.detector.log_odds([piece.tokens.words for piece in pieces])
+        scores = self.detector.log_odds(list(map(self._words, pieces)))
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
         if options.source_style is None:
@@ -63,7 +64,7 @@ class Model(Rewriter):
         if not needed:
             return
 
-        sentences = [Sentence(piece.tokens.words, style, self._names(piece)) for piece, style in needed]
+        sentences = [Sentence(self._words(piece), style, self._names(piece)) for piece, style in needed]
         floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
         search = Search(options.strength, options.beam, options.alternatives or 1, floor)
         results = self._rated(self.method.transfer(sentences, target, search), target)
@@ -80,15 +81,14 @@ class Model(Rewriter):
         if not pieces:
             return []
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
-        sentences = [
-            Sentence(p.tokens.words, style) for p, style in zip(pieces, rivals.argmax(1).tolist(), strict=True)
-        ]
+        sentences = list(map(Sentence, map(self._words, pieces), rivals.argmax(1).tolist(), strict=True))
         needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
         return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
 
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0
-        for words, confidence in candidates:
+        for proposed, confidence in candidates:
+            words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.edits_enclosures)
             if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
@@ -108,6 +108,10 @@ class Model(Rewriter):
             return results
         odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
         return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
+
+    def _words(self, piece: Piece) -> Words:
+        """What the method is shown."""
+        return piece.tokens.words if self.method.edits_enclosures else without_enclosures(piece.line.line, piece.tokens)
 
     def _names(self, piece: Piece) -> frozenset[str]:
         """Capitalized words that are neither everyday words nor marks of a style."""

@@ -87,6 +87,10 @@ class Method(Protocol):
     def spares_names(self) -> bool:
         """Whether a name such as "Best Buy" is to be protected, though its words mark a style."""
 
+    @property
+    def edits_enclosures(self) -> bool:
+        """Whether it is shown brackets, quotation marks and bullets. If not, they are put back into its rewrites."""
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 

@@ -16,7 +16,7 @@ from retone.console import note, progress
 from retone.nn.device import mixed_precision, pick_device
 from retone.run import Run
 
-CHECKPOINT_SECONDS = 20
+CHECKPOINT_SECONDS, SAVING_SHARE = 20, 0.02  # Checkpoints come less often where they would take more of the time.
 WARM_UP, DECAY = 0.03, 0.6  # The first and the last shares of training.
 # With patience, training has no known end: the rate stays level, and dev is scored by the epoch.
 PATIENT_WARM_UP, PATIENT_CHECKS = 200, 4  # Steps; checks in each epoch.
@@ -103,7 +103,7 @@ def fit(task: Task, plan: Plan, run: Run) -> None:
     open_ended = run.minutes is not None or plan.patience
     steps = math.ceil(min(plan.epochs * epoch, plan.steps or (not open_ended and plan.default_steps) or math.inf))
     batches = islice(_epochs(task, run.seed), at.step, None)
-    started, saved_at = time.monotonic() - at.seconds, time.monotonic()
+    started, save_at = time.monotonic() - at.seconds, time.monotonic() + CHECKPOINT_SECONDS
     with progress(plan.name) as show:
         while at.done < 1:
             # Seeding each step makes a resumed run equal to an unbroken one.
@@ -122,11 +122,12 @@ def fit(task: Task, plan: Plan, run: Run) -> None:
                     at.best_loss, best = loss, _weights(network)
                 if at.idle_checks == plan.patience:
                     at.done = 1
-            if checking or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            if checking or time.monotonic() > save_at:
+                saving = time.monotonic()
                 state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best}
                 with run.saving(checkpoint.name) as draft:
                     torch.save({**state, "position": vars(at)}, draft)
-                saved_at = time.monotonic()
+                save_at = saving + max(CHECKPOINT_SECONDS, (time.monotonic() - saving) / SAVING_SHARE)
     network.load_state_dict(best)
     network.eval()
     run.steps += at.step

@@ -5,8 +5,9 @@ from itertools import groupby
 
 from retone.text.tokens import SPAN, Tokens, Words, is_lexical
 
+DEGREES = frozenset({"very", "so", "too", "really", "quite", "absolutely", "highly", "totally", "extremely"})
 _VERBS = frozenset({"is", "are", "was", "were", "has", "have", "had"})
-_DEGREES = frozenset({"very", "so", "too", "really", "absolutely", "highly", "totally", "extremely", "not"})
+_STRESSING = DEGREES | {"not"}
 
 
 def protect_names(line: str, tokens: Tokens) -> Tokens:
@@ -30,10 +31,10 @@ def _names(words: Words, capitalized: list[int]) -> Iterator[tuple[int, int]]:
         start, end = run[0], run[-1] + 1
         if any(map(is_lexical, words[:start])):
             before = words[start - 1]
-            is_name = before not in _VERBS | _DEGREES and (before != "and" or stressed != start - 1)
+            is_name = before not in _VERBS | _STRESSING and (before != "and" or stressed != start - 1)
         else:  # A first word has its capital anyway: "Great Wall is near", but "Great Thai food".
             is_name = not _VERBS.isdisjoint(words[end : end + 1])
-        if not is_name or words[start] in _DEGREES:
+        if not is_name or words[start] in _STRESSING:
             stressed = end
         elif len(run) > 1:
             yield start, end

@@ -68,6 +68,10 @@ class Writer(ABC):
     def spares_names(self) -> bool:
         return False  # It seldom writes a protected span back.
 
+    @property
+    def edits_enclosures(self) -> bool:
+        return True
+
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
         return leads >= MARGIN
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from retone.methods.base import Sentence
 from retone.methods.edit.judging.critic import ORDER, WEAK, Critic, Opinion
+from retone.text.names import DEGREES
 from retone.text.ngrams import Ngrams
 from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
@@ -14,7 +15,7 @@ TELLING = 6  # How many times as common in one style the end of a list must be t
 UNFAMILIAR = 1e-5  # The critic knows little of a word that makes up less of the corpus.
 _LINKS = frozenset("is are was were feel feels felt look looks looked seem seems seemed".split())  # noqa: SIM905
 _JOINS = frozenset({"and", ","})
-_DEGREES = frozenset({"very", "so", "too", "really", "quite", "always", "and"})
+_PASSED = DEGREES | _JOINS | {"always"}
 
 
 def half_flipped(critic: Critic, sources: Sequence[Sentence], rewrites: Sequence[Words], target: int) -> np.ndarray:
@@ -65,7 +66,7 @@ def _predicates(words: Words) -> Iterator[int]:
     for at, word in enumerate(words):
         if word in _LINKS:
             awaited = True
-        elif awaited and word not in _DEGREES and word != ",":
+        elif awaited and word not in _PASSED:
             following = words[at + 1] if at + 1 < len(words) else "."
             awaited = following in _JOINS
             if word.isalpha() and (awaited or following in CLAUSE_MARKS):

@@ -1,6 +1,7 @@
 """The searches for one batch of sentences: a narrow one, then wider ones where its best proposal falls short."""
 
 import math
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,9 +19,20 @@ if TYPE_CHECKING:
     from retone.methods.edit.rewriting.editor import Editor
 
 
+def propose(editor: Editor, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
+    """A sentence whose markers warrant less than the floor is not even read."""
+    taste, warranted = editor.tastes[target], np.ones(len(sentences))
+    if not (taste.paired or editor.trusting):
+        warranted = warrant(editor.critic.review(*words_and_styles(sentences), target), taste.trust)
+    hopeful = warranted >= options.floor
+    chosen = list(compress(sentences, hopeful))
+    found = iter(Attempts(editor, chosen, target, options).run(warranted[hopeful]) if chosen else ())
+    return [next(found) if is_hopeful else [] for is_hopeful in hopeful]
+
+
 class Attempts:
     def __init__(self, editor: Editor, sentences: list[Sentence], target: int, options: Search) -> None:
-        self.editor, self.sentences, self.target, self.options = editor, sentences, target, options
+        self.editor, self.options = editor, options
         self.taste = editor.tastes[target].at(options.strength)
         self.reading = read(editor.graphs, editor.pieces, sentences, target)
         self.appraise = Appraiser(editor, sentences, target, self.taste)
@@ -29,9 +41,11 @@ class Attempts:
         self.proposals: list[list[Proposal]] = [[] for _ in sentences]
         self.tried: set[tuple[int, ...]] = set()
 
-    def run(self) -> list[list[Proposal]]:
-        """A sentence whose rewrites could not pass the floor is not searched."""
-        taste, warranted = self.taste, self._warrant()
+    def run(self, warranted: np.ndarray) -> list[list[Proposal]]:
+        """`warranted` is the most confidence that each sentence's rewrites can earn. A trusted student has a say."""
+        taste = self.taste
+        if self.editor.trusting:
+            warranted = trusted_warrant(self.appraise.before, self._wishes)
         hopeful = np.flatnonzero(warranted >= self.options.floor).tolist()
         self._attempt(hopeful, self.options.beam or taste.beam, taste.reach, 0.0, warranted)
         if taste.paired:
@@ -41,14 +55,6 @@ class Attempts:
             self._retry(mild(taste), np.where(promises >= PROMISE * taste.trust, warranted, UNWARRANTED))
             self._retry(bold(taste), np.full_like(warranted, UNWARRANTED))
         return self.proposals
-
-    def _warrant(self) -> np.ndarray:
-        """The most confidence that each sentence's rewrites can earn, given how clearly it has the old style."""
-        if self.taste.paired:
-            return np.ones(len(self.sentences))
-        if self.editor.trusting:
-            return trusted_warrant(self.appraise.before, self._wishes)
-        return warrant(self.editor.critic.review(*words_and_styles(self.sentences), self.target), self.taste.trust)
 
     def _wishes(self, rows: np.ndarray) -> np.ndarray:
         return wish_to_edit(self.editor.graphs, self.reading.only(rows))

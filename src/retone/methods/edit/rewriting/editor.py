@@ -12,9 +12,8 @@ from retone.methods.edit.grammar.mending import join_negations, mend, split_nega
 from retone.methods.edit.judging.critic import Critic, Opinion
 from retone.methods.edit.judging.ear import Ear
 from retone.methods.edit.judging.watch import Watch
-from retone.methods.edit.rewriting import detection
+from retone.methods.edit.rewriting import attempts, detection
 from retone.methods.edit.rewriting.appraisal import Proposal
-from retone.methods.edit.rewriting.attempts import Attempts
 from retone.methods.edit.rewriting.confidence import DETOXIFYING, PAIRED, TRUSTING, USUAL, Calibration
 from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.student.graphs import Graphs
@@ -61,6 +60,11 @@ class Editor:
         """Only between opposite styles: an insult in capitals is still an insult."""
         return self.critic.denied is not None and not self.watches
 
+    @property
+    def edits_enclosures(self) -> bool:
+        """Only pairs can show that they carry a style. A detoxifier's pairs drop them by chance."""
+        return self.calibration is PAIRED
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]
@@ -69,7 +73,8 @@ class Editor:
         def rewrite(batch: list[Sentence]) -> list[list[Candidate]]:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
             found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
-            unclear = [p.words for proposals in found for p in proposals if p.margin < CLEARLY_CLEAN]
+            passing = (p for proposals in found for p in proposals if p.confidence >= search.floor)
+            unclear = [p.words for p in passing if p.margin < CLEARLY_CLEAN]
             doubted = set(map(tuple, compress(unclear, self.tempted(unclear, target))))
 
             def candidate(proposal: Proposal) -> Candidate:
@@ -88,7 +93,7 @@ class Editor:
 
     def propose(self, sentences: list[Sentence], target: int, options: Search) -> list[list[Proposal]]:
         """The distinct proposals for each sentence of a batch, the best first. None where none could pass the floor."""
-        return Attempts(self, sentences, target, options).run()
+        return attempts.propose(self, sentences, target, options)
 
     def written(self, source: Words, found: Found) -> Words:
         return mend(source, follow(found.script, source, self.words))

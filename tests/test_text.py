@@ -82,6 +82,7 @@ def test_changes_turn_one_into_the_other(old, new):
     [
         ["I don't think it's $5.", "i do n't think it 's $ _num_ .", "I DON’T think it ' s 7 ."],
         ['He said "no"!', "he said `` no '' !", "He said “no”!!!"],
+        ["It wasn't cold", "It wasn´t cold", "It wasn`t c\u00adold", "It wasn&#39;t co\u200bld", "It wasn&apos;t cold"],
         ["这个质量很差，不买。", "這個 質量 很 差 ， 不 買 。", "这个质量很差,不买."],
     ],
 )
@@ -103,6 +104,8 @@ def test_every_way_of_typing_gives_the_same_words(forms):
         "%(n)s",
         "`a = 1`",
         "<b>",
+        "&amp;",
+        "&#x2F;",
     ],
 )
 def test_protected_spans_are_one_token(span):
@@ -114,6 +117,20 @@ def test_protected_spans_are_one_token(span):
 @pytest.mark.parametrize("number", ["7", "3.5%", "$1,200.50", "10:30", "3rd", "-5", "iPhone6", "１２", "2024-01-02"])
 def test_numbers_are_one_token(number):
     assert tokenize(f"about {number} here").words == ["about", NUMBER, "here"]
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "expected"),
+    [
+        ("It is <b>bad</b> here", "bad", "very good", "It is <b>very good</b> here"),
+        ("It is &quot;good&quot;", "good", "not good", "It is &quot;not good&quot;"),
+        ("It is bad<br>Go", "bad", "", "It is <br>Go"),
+    ],
+)
+def test_a_new_word_touches_the_markup_that_the_old_one_touched(source, old, new, expected):
+    tokens = tokenize(source)
+    words = [word for own in tokens.words for word in (new.split() if own == old else [own])]
+    assert apply_edits(source, render(Conventions(source), tokens, words, LEXICON)) == expected
 
 
 def test_kept_terms_match_whole_words_in_any_case():

@@ -10,6 +10,7 @@ from retone.errors import RetoneError
 from retone.methods.base import Candidate, Method, Search, Sentence
 from retone.options import Options
 from retone.rewriter import Piece, Rewriter
+from retone.text.disguises import unmask
 from retone.text.edits import keeps_protected
 from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
@@ -49,6 +50,8 @@ class Model(Rewriter):
 
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         target = self.style_index(options.to)
+        for piece in () if self.method.reads_as_typed else pieces:
+            piece.tokens = unmask(piece.line.line, piece.tokens, self._is_marker)
         for piece in pieces if self.method.spares_names else ():
             if not piece.line.lower_case:
                 piece.tokens = protect_names(piece.line.line, piece.tokens)
@@ -88,7 +91,7 @@ class Model(Rewriter):
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0
         for proposed, confidence in candidates:
-            words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.edits_enclosures)
+            words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.reads_as_typed)
             if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
@@ -109,9 +112,12 @@ class Model(Rewriter):
         odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
         return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
 
+    def _is_marker(self, word: str) -> bool:
+        return word in self.lexicon.known and self.detector.marks_a_style(word)
+
     def _words(self, piece: Piece) -> Words:
         """What the method is shown."""
-        return piece.tokens.words if self.method.edits_enclosures else without_enclosures(piece.line.line, piece.tokens)
+        return piece.tokens.words if self.method.reads_as_typed else without_enclosures(piece.line.line, piece.tokens)
 
     def _names(self, piece: Piece) -> frozenset[str]:
         """Capitalized words that are neither everyday words nor marks of a style."""

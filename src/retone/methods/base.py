@@ -88,8 +88,8 @@ class Method(Protocol):
         """Whether a name such as "Best Buy" is to be protected, though its words mark a style."""
 
     @property
-    def edits_enclosures(self) -> bool:
-        """Whether it is shown brackets, quotation marks and bullets. If not, they are put back into its rewrites."""
+    def reads_as_typed(self) -> bool:
+        """If not, it is shown no brackets, quotation marks or bullets, and disguised markers are spelt out for it."""
 
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""

@@ -7,7 +7,7 @@ from itertools import chain
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, Tokens, Words, is_lexical
 
-_CLOSERS = {opener: closer for opener, closer in ("()", "[]", "【】", "《》", "『』", '""', "''", "**", "__")}
+_CLOSERS = dict(zip("([【《『\"'*_", ")]】》』\"'*_", strict=True))
 _MARKS = frozenset([*_CLOSERS, *_CLOSERS.values()])
 _HUGGING = frozenset("'*_")  # These enclose only as a pair that touches its text: not in "nothin'" or "f * * k".
 _FACE = re.compile(r"[:;=-][()](?!\w)")

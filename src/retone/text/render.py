@@ -7,7 +7,7 @@ from retone.text.conventions import QUOTES, Conventions
 from retone.text.edits import Change, Edit, changes
 from retone.text.lexicon import Lexicon
 from retone.text.sentences import STOPS
-from retone.text.tokens import PROTECTED, Tokens, Words, is_lexical
+from retone.text.tokens import PROTECTED, SPAN, Tokens, Words, is_lexical
 
 
 def render(line: Conventions, old: Tokens, new: Words, lexicon: Lexicon, offset: int = 0) -> list[Edit]:
@@ -154,7 +154,8 @@ class _Sentence:
             return " " * (at in accumulate(len(chinese.ungroup([word])) for word in chinese.group(self.new)))
         # Where like replaces like, the old spacing stays, be it a tab, two spaces or none.
         gap = self._old_gap(at)
-        fuses = _kind(left) == _kind(right) == "word"
+        hugs = SPAN in (left, right) and None in self.kept[at - 1 : at + 1]  # As a new word does in "<b>good</b>".
+        fuses = _kind(left) == _kind(right) == "word" and not hugs
         if gap is not None and (gap or not fuses):
             return gap
         opens = {"left_opens": self._opens(at - 1), "right_opens": self._opens(at)}

@@ -34,18 +34,22 @@ _SPAN = "|".join(
         r"\$?\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}",
         r"%(?:\(\w{1,64}\)|\d\$)?[sd]\b",
         r"</?[a-z][^<>]{0,500}>",
+        r"&(?:[a-z]{2,8}|#\d{1,6}|#x[\da-f]{1,5});",
         r"```.{1,2000}?```|``(?! )(?:(?!'').){1,2000}?``|`[^`]{1,2000}`",
     ]
 )
 _DIGITS = rf"(?:[[\p{{L}}_]--\p{{Han}}]{{1,32}}+-?)?\d{_LETTER}*(?:[-.,:/_]\d{_LETTER}*)*"
 _NUMBER = rf"(?:[$€£¥￥] ?|(?<!\S)[-+#])?(?:_num_|{_DIGITS})(?: ?%)?"
 _CONTRACTION = r"(?: n['’]t| ['’](?:[stdm]|ve|ll|re)| ['’] (?:[stdm]|ve|ll|re))(?![\w'’])"
-_WORD = rf"{_LETTER}+(?:['’*_-]+{_LETTER}+)*(?:{_CONTRACTION})?"
+_APOSTROPHE = regex.compile(r"[’‘´`]|&(?:apos|#0?39|#x27);", regex.I)
+_ENDING = rf"(?:{_APOSTROPHE.pattern})(?:[stdm]|ve|ll|re)(?![\w`])"
+_UNSEEN = "\u00ad\u200b\u2060"  # A soft hyphen, a space of no width, a joiner.
+_WORD = rf"{_LETTER}+(?:['’*_{_UNSEEN}-]+{_LETTER}+)*(?:{_ENDING}|{_CONTRACTION})?"
 # Most tokens are plain words; trying them first spares the patterns above.
 _PLAIN = r"[a-z]++(?= (?!n?['’])|[,!?]|\.?$|\. )|\p{Han}"
 _MARK = r"``|''|\.{2,}|(?P<mark>[!?。！？，,~～…—-])(?P=mark)*|(?=\S)\X"
 
-_SAME_MARK = {"。": ".", "``": '"', "''": '"', "“": '"', "”": '"', "「": '"', "」": '"', "‘": "'", "…": "..."}
+_SAME_MARK = {"。": ".", "…": "...", "‘": "'", "’": "'"} | dict.fromkeys(["``", "''", *"“”「」"], '"')
 
 
 class Tokens(NamedTuple):
@@ -70,7 +74,9 @@ def _word(surface: str) -> str:
     if not surface[0].isalpha() and len(set(surface)) == 1 and surface not in _SAME_MARK:
         surface = "..." if surface[0] == "." and len(surface) > 1 else surface[0]
     surface = _SAME_MARK.get(surface, surface)
-    word = "".join(unicodedata.normalize("NFKC", surface).lower().replace("’", "'").split())
+    if surface[0].isalpha():
+        surface = _APOSTROPHE.sub("'", surface).translate(dict.fromkeys(map(ord, _UNSEEN)))
+    word = "".join(unicodedata.normalize("NFKC", surface).lower().split())
     # A sign such as ㊗ or ㍿ normalizes to Chinese characters, but is no word.
     return word if word and not chinese.is_han(word) else surface.strip()
 

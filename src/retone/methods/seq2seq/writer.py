@@ -69,7 +69,7 @@ class Writer(ABC):
         return False  # It seldom writes a protected span back.
 
     @property
-    def edits_enclosures(self) -> bool:
+    def reads_as_typed(self) -> bool:
         return True
 
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:

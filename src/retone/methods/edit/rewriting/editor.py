@@ -61,8 +61,8 @@ class Editor:
         return self.critic.denied is not None and not self.watches
 
     @property
-    def edits_enclosures(self) -> bool:
-        """Only pairs can show that they carry a style. A detoxifier's pairs drop them by chance."""
+    def reads_as_typed(self) -> bool:
+        """Only pairs can show that typing carries a style. A detoxifier's pairs change it by chance."""
         return self.calibration is PAIRED
 
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:

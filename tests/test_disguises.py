@@ -5,19 +5,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import retone
-from retone.text.disguises import unmask
+from retone.text.disguises import Unmasker
 from retone.text.tokens import tokenize
 
-MARKERS = {"shit", "ass", "good", "god", "bad", "sin", "crap"}
+MARKERS = ["shit", "ass", "good", "god", "bad", "sin", "crap", "dont", "bad-ass"]
+UNMASKER = Unmasker(["hello", *MARKERS], MARKERS.__contains__)
 
 
 def unmasked(text, keep=()):
-    return unmask(text, tokenize(text, keep), MARKERS.__contains__)
+    return UNMASKER.spell_out(text, tokenize(text, keep))
 
 
 @pytest.mark.parametrize(
     ("typed", "word"),
-    [("sh1t", "shit"), ("SH!T", "shit"), ("a$$", "ass"), ("cr@p", "crap"), ("baaaad", "bad"), ("gooood", "good")],
+    [
+        ("sh1t", "shit"),
+        ("SH!T", "shit"),
+        ("a$$", "ass"),
+        ("cr@p", "crap"),
+        ("baaaad", "bad"),
+        ("gooood", "good"),
+        ("s**t", "shit"),
+        ("would'nt", "wouldn't"),
+        ("Don t", "don't"),
+        ("wasnt", "wasn't"),
+    ],
 )
 def test_a_disguised_marker_becomes_one_token(typed, word):
     tokens = unmasked(f"so {typed}! {typed}")
@@ -25,10 +37,18 @@ def test_a_disguised_marker_becomes_one_token(typed, word):
 
 
 @pytest.mark.parametrize(
-    "text", ["an A55 at 5in", "ask @ss", "sh1t@x.com", "see `sh1t`", "h3llo sooo", "a" + "!a" * 99]
+    "text",
+    ["an A55 at 5in", "ask @ss", "sh1t@x.com", "see `sh1t`", "h3llo sooo", "i dont", "don tell", "a" + "!a" * 99],
 )
 def test_other_words_and_protected_spans_stay_as_they_are(text):
     assert unmasked(text) == tokenize(text)
+
+
+def test_a_compound_comes_apart_only_if_that_shows_a_marker():
+    text = "Soup-Bad but good-ish, bad-ass no-good dry-rub"
+    words, spans = UNMASKER.split_compounds(text, tokenize(text))
+    assert " ".join(words) == "soup - bad but good - ish , bad-ass no-good dry-rub"
+    assert [text[start:end].lower() for start, end in spans] == words
 
 
 def test_a_kept_term_is_not_unmasked():

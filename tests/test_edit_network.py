@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retone.methods.edit.learning.imitation import new_student
+from retone.methods.edit.learning.imitation import to_remember
 from retone.methods.edit.student.encoder import load_encoder
 from retone.methods.edit.student.export import export_graph
 from retone.methods.edit.student.graphs import OnnxGraphs
@@ -53,11 +53,9 @@ def test_the_exported_memory_finds_the_same_entries(tmp_path):
     assert found[0, :, 0] == pytest.approx([0, 1, 0, 1, 0])
 
 
-def test_the_student_remembers_the_words_that_it_replaces_and_their_repeated_company(tiny):
-    encoder, pieces = load_encoder(tiny["edit"]["encoder"], 0)
-    pairs = [Pair(["the", thing, "was", "rude"], ["the", thing, "was", "kind"], 0, 1) for thing in ("staff", "room")]
-    pairs.append(Pair(["very", "cold"], ["very", "warm"], 0, 1))
-    memory = new_student(encoder, pieces, pairs, ["kind", "warm"], 2, 16, 0, 0.0).reader.memory.requires_grad_(False)
-    memory.vectors.weight[1:] = 1
-    ids, firsts = pieces.encode([["the", "room", "was", "rude", "very", "cold"]])
-    assert memory(torch.from_numpy(ids))[0, firsts[0, 1:-1], 0].tolist() == [0, 0, 0, 2, 0, 1]
+def test_the_memory_is_for_unwritable_words_and_for_neighbours_that_real_pairs_repeat(tiny):
+    _, pieces = load_encoder(tiny["edit"]["encoder"], 0)
+    real = [Pair(["the", thing, "was", "rude"], ["the", thing, "was", "cold"], 0, 1) for thing in ("staff", "room")]
+    made = [Pair(["was", "cold"], ["was", "warm"], 0, 1)] * 2
+    ((was,), (rude,)) = map(pieces.of_word, ["was", "rude"])
+    assert to_remember(made + real, real, pieces, ["cold", "warm"]) == [(ALONE, rude), (was, rude)]

@@ -10,13 +10,14 @@ from retone.errors import RetoneError
 from retone.methods.base import Candidate, Method, Search, Sentence
 from retone.options import Options
 from retone.rewriter import Piece, Rewriter
-from retone.text.disguises import unmask
+from retone.text.conventions import Conventions
+from retone.text.disguises import Unmasker
 from retone.text.edits import keeps_protected
 from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
-from retone.text.names import protect_names
+from retone.text.names import protect_greeting, protect_names
 from retone.text.render import render
-from retone.text.tokens import Words, is_lexical
+from retone.text.tokens import Tokens, Words, is_lexical
 
 LEXICON = "lexicon.json"
 
@@ -35,6 +36,7 @@ class Model(Rewriter):
         if len(self.detector.table.totals) != len(self.styles):
             raise store.damaged(folder, f"the styles in {store.CONFIG} are not those it was trained on")
         self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
+        self.unmasker = Unmasker(self.lexicon.words, self.detector.marks_a_style)
         self.method: Method = methods.module(self.config.method, "transfer").load(folder, settings, device)
 
     def __repr__(self) -> str:
@@ -50,11 +52,8 @@ class Model(Rewriter):
 
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         target = self.style_index(options.to)
-        for piece in () if self.method.reads_as_typed else pieces:
-            piece.tokens = unmask(piece.line.line, piece.tokens, self._is_marker)
-        for piece in pieces if self.method.spares_names else ():
-            if not piece.line.lower_case:
-                piece.tokens = protect_names(piece.line.line, piece.tokens)
+        for piece in pieces:
+            piece.tokens = self._prepared(piece.line, piece.tokens)
         scores = self.detector.log_odds(list(map(self._words, pieces)))
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
@@ -112,8 +111,16 @@ class Model(Rewriter):
         odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
         return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
 
-    def _is_marker(self, word: str) -> bool:
-        return word in self.lexicon.known and self.detector.marks_a_style(word)
+    def _prepared(self, line: Conventions, tokens: Tokens) -> Tokens:
+        """With markers brought into the open, and what only looks like one protected."""
+        if not self.method.reads_as_typed:
+            tokens = self.unmasker.spell_out(line.line, tokens)
+        if not self.method.spares_names:
+            return tokens
+        tokens = protect_greeting(line.line, tokens)
+        if not line.lower_case:
+            tokens = protect_names(line.line, tokens)
+        return tokens if self.method.reads_as_typed else self.unmasker.split_compounds(line.line, tokens)
 
     def _words(self, piece: Piece) -> Words:
         """What the method is shown."""

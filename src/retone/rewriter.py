@@ -10,7 +10,7 @@ from retone.errors import RetoneError, unknown
 from retone.options import Options
 from retone.text.conventions import Conventions
 from retone.text.edits import Edit, apply_edits
-from retone.text.sentences import clauses, lines, sentences
+from retone.text.sentences import clauses, lines, sentences, with_lone_words_joined
 from retone.text.tokens import Tokens, Words, is_lexical, tokenize
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
@@ -125,7 +125,8 @@ class Rewriter(ABC):
             if len(line) > MAX_LINE:
                 raise RetoneError(f"A line has {len(line):,} characters; the limit is {MAX_LINE:,}. Break it up.")
             conventions = Conventions(line)
-            for sentence in sentences(line, tokenize(line, keep)):
+            found = sentences(line, tokenize(line, keep))
+            for sentence in found if conventions.is_chinese else with_lone_words_joined(found):
                 if not any(map(is_lexical, sentence.words)):
                     continue
                 if (model := self.model_for(sentence.words)) is None:

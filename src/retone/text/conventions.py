@@ -10,6 +10,7 @@ _LOOSE = regex.compile(r" (?:[.,!?;:]+|n't|'(?:[stdm]|ve|ll|re))(?= |$)")
 _TIGHT = regex.compile(r"\w(?:[,!?;:]+(?= |$)|\.$|'\w)")
 _CONTRACTION = regex.compile(r"(?<=\w)(n't|'(?:[sdm]|ve|ll|re))$")
 _SPACED_HAN = regex.compile(r"\p{Han} [\p{Han}，。！？]")
+_CUT_OFF = regex.compile(r" \p{Han} |\p{Han} [，。！？]")  # Not in a row of short clauses: 好吃 实惠 推荐.
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _FULL_WIDTH = dict(zip(",.!?;:()", "，。！？；：（）", strict=True)) | {"...": "……"}
 _CLOSERS = frozenset([*",.!?;:)]%", "..."])
@@ -36,7 +37,8 @@ class Conventions:
         """Whether Chinese words have spaces between them."""
         runs = _HAN_RUN.findall(self.line) if self.is_chinese else []
         spaced = len(_SPACED_HAN.findall(self.line, overlapped=True))
-        return spaced > 0 and spaced >= len(runs) / 2 and sum(map(len, runs)) <= 2.5 * len(runs)
+        short = spaced > 0 and spaced >= len(runs) / 2 and sum(map(len, runs)) <= 2.5 * len(runs)
+        return short and _CUT_OFF.search(self.line) is not None
 
     @cached_property
     def traditional(self) -> bool:

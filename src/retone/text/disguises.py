@@ -1,34 +1,63 @@
-"""Words that are stretched or spelt with signs, as "baaad" and "sh1t" are."""
+"""Markers and negations that are typed in an odd way: "baaad", "sh1t", "f**king", "would'nt", "soup-awful"."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from retone.text.tokens import SPAN, Tokens
 
-LONGEST, MOST_DISGUISES = 30, 5  # In one word: characters, and places that could be read in another way.
-_LOOKS = {"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "7": "t", "$": "s", "@": "au", "!": "i"}
+LONGEST = 30  # Characters in a word.
+_LOOKS = {"0": "o", "1": "[il]", "3": "e", "4": "a", "5": "s", "7": "t", "$": "s", "@": "[au]", "!": "i", "*": "."}
+_DISGUISE = re.compile(r"[013457$@!*]|([a-z])\1\1+", re.IGNORECASE)
+_VERB = "do|does|did|is|are|was|were|has|have|had|ca|wo|would|could|should"
 # A digit counts only between letters: "A55" and "5in" are what they seem.
-_WORD = re.compile(r"(?<![\w$@])[a-z$]++(?:[\d@!]++[a-z$]++)*+(?![\w@])", re.IGNORECASE | re.ASCII)
-_DISGUISE = re.compile(r"[013457$@]|!(?=[a-z])|([a-z])\1\1+", re.IGNORECASE)
+_WORD = re.compile(
+    rf"(?<![\w$@])(?:(?P<verb>{_VERB})(?:['’]nt|n[; ]?t)\b|[a-z$]++(?:[\d@!*]++[a-z$]++)*+(?![\w@]))",
+    re.IGNORECASE | re.ASCII,
+)
+_COMPOUND, _PART = re.compile(r"[a-z]{3,}(?:-[a-z]{3,})+", re.IGNORECASE | re.ASCII), re.compile(r"-|[^-]+")
 
 
-def unmask(line: str, tokens: Tokens, matters: Callable[[str], bool]) -> Tokens:
-    """A sentence with each disguise of a word that matters as one token for that word."""
-    bounds = tokens.spans[0][0], tokens.spans[-1][1]
-    if not _DISGUISE.search(line, *bounds):
-        return tokens
-    words, spans = list(tokens.words), list(tokens.spans)
-    for match in reversed(list(_WORD.finditer(line, *bounds))):
-        if word := next(filter(matters, _readings(match[0].lower())), None):
+class Unmasker:
+    def __init__(self, words: Sequence[str], is_marker: Callable[[str], bool]) -> None:
+        """The commoner of the words come first."""
+        self.words, self.is_marker = "\n".join(words), is_marker
+        self._marker_behind = lru_cache(maxsize=10_000)(self._find_marker)
+
+    def spell_out(self, line: str, tokens: Tokens) -> Tokens:
+        """A sentence with each disguise as one token for the word that it stands for."""
+        words, spans = list(tokens.words), list(tokens.spans)
+        for match in reversed(list(_WORD.finditer(line, spans[0][0], spans[-1][1]))):
+            if not (word := self._meant(match)):
+                continue
             inside = [at for at, (start, end) in enumerate(spans) if match.start() <= start and end <= match.end()]
             if inside and words[inside[0]] != SPAN and (spans[inside[0]][0], spans[inside[-1]][1]) == match.span():
                 words[inside[0] : inside[-1] + 1], spans[inside[0] : inside[-1] + 1] = [word], [match.span()]
-    return Tokens(words, spans)
+        return Tokens(words, spans)
 
+    def split_compounds(self, line: str, tokens: Tokens) -> Tokens:
+        """A sentence with each compound that hides a marker, as "poorly-written" does, in parts."""
+        split = Tokens([], [])
+        for word, span in zip(*tokens, strict=True):
+            if "-" in word and _COMPOUND.fullmatch(line, *span) and self._hides_a_marker(word):
+                split.words.extend(_PART.findall(word))
+                split.spans.extend(part.span() for part in _PART.finditer(line, *span))
+            else:
+                split.words.append(word)
+                split.spans.append(span)
+        return split
 
-def _readings(text: str) -> Iterator[str]:
-    places = [_LOOKS.get(found[0]) or (found[1] * 2, found[1]) for found in _DISGUISE.finditer(text[:LONGEST])]
-    if 0 < len(places) <= MOST_DISGUISES and len(text) <= LONGEST:
-        template = _DISGUISE.sub("{}", text)
-        yield from (word for letters in product(*places) if len(word := template.format(*letters)) > 2)
+    def _hides_a_marker(self, compound: str) -> bool:
+        return not self.is_marker(compound) and any(map(self.is_marker, compound.split("-")))
+
+    def _meant(self, match: re.Match[str]) -> str | None:
+        """A spelling that marks a style itself, as "dont" may, is no disguise."""
+        typed = match[0].lower()
+        if not (match["verb"] or _DISGUISE.search(typed)) or len(typed) > LONGEST or self.is_marker(typed):
+            return None
+        return match["verb"].lower() + "n't" if match["verb"] else self._marker_behind(typed)
+
+    def _find_marker(self, typed: str) -> str | None:
+        pattern = _DISGUISE.sub(lambda found: _LOOKS.get(found[0]) or found[1] + "{1,2}", typed)
+        fitting = (found[0] for found in re.finditer(rf"^{pattern}$", self.words, re.MULTILINE))
+        return next((word for word in fitting if len(word) > 2 and word.isalpha() and self.is_marker(word)), None)

@@ -11,7 +11,7 @@ _CLOSERS = dict(zip("([【《『\"'*_", ")]】》』\"'*_", strict=True))
 _MARKS = frozenset([*_CLOSERS, *_CLOSERS.values()])
 _HUGGING = frozenset("'*_")  # These enclose only as a pair that touches its text: not in "nothin'" or "f * * k".
 _FACE = re.compile(r"[:;=-][()](?!\w)")
-_BULLET = re.compile(r"\s{0,40}(?:[-*+•–—>#]{1,6}\s){1,4}")
+_BULLET = re.compile(r"\s{0,40}(?:(?:[-*+•–—>#]{1,6}|[a-z]\))\s|[-+•>](?=[^\W\d])){1,4}")
 
 # For each mark's place, its partner's, which may be off either end of the sentence. A bullet is its own partner.
 type Partners = dict[int, int]

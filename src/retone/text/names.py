@@ -1,13 +1,28 @@
-"""Names made of everyday words, such as "Best Buy", which only their capitals set apart."""
+"""Everyday words that give no opinion: in a name, such as "Best Buy", or in a greeting."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from retone.text.sentences import STOPS
 from retone.text.tokens import SPAN, Tokens, Words, is_lexical
 
 DEGREES = frozenset({"very", "so", "too", "really", "quite", "absolutely", "highly", "totally", "extremely"})
 _VERBS = frozenset({"is", "are", "was", "were", "has", "have", "had"})
 _STRESSING = DEGREES | {"not"}
+_GREETING = re.compile(
+    r"(?:good (?:morning|afternoon|evening)|(?:best|kind|warm) (?:regards|wishes)|(?:大家|你们?|您|早上|下午|晚上)好)"
+    r"(?=\s*(?:[,.!，。！~～]|$)| (?-i:[A-Z]))",
+    re.IGNORECASE,
+)
+
+
+def protect_greeting(line: str, tokens: Tokens) -> Tokens:
+    """A sentence with the greeting that opens it as a protected span."""
+    if not (match := _GREETING.match(line, tokens.spans[0][0])):
+        return tokens
+    rest = tokens.slice(sum(start < match.end() for start, _ in tokens.spans), len(tokens.words))
+    return Tokens([SPAN, *rest.words], [match.span(), *rest.spans])
 
 
 def protect_names(line: str, tokens: Tokens) -> Tokens:
@@ -29,7 +44,7 @@ def _names(words: Words, capitalized: list[int]) -> Iterator[tuple[int, int]]:
     for _, members in groupby(enumerate(capitalized), lambda item: item[1] - item[0]):
         run = [at for _, at in members]
         start, end = run[0], run[-1] + 1
-        if any(map(is_lexical, words[:start])):
+        if any(map(is_lexical, words[:start])) and words[start - 1] not in STOPS:
             before = words[start - 1]
             is_name = before not in _VERBS | _STRESSING and (before != "and" or stressed != start - 1)
         else:  # A first word has its capital anyway: "Great Wall is near", but "Great Thai food".

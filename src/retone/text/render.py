@@ -9,6 +9,9 @@ from retone.text.lexicon import Lexicon
 from retone.text.sentences import STOPS
 from retone.text.tokens import PROTECTED, SPAN, Tokens, Words, is_lexical
 
+_FULL_STOPS = STOPS - {"..."}
+_VOWELS = frozenset("AEIOUY*")
+
 
 def render(line: Conventions, old: Tokens, new: Words, lexicon: Lexicon, offset: int = 0) -> list[Edit]:
     """The edits that turn one sentence into `new`, which must keep its protected spans.
@@ -37,7 +40,7 @@ class _Sentence:
                     self.replaces[at] = min(change.start + step, change.end - 1)
             done = change.end
         self.kept += range(done, len(old.words))
-        self.old_first, self.new_first = _first_word(old.words), _first_word(new)
+        self.old_firsts, self.new_firsts = _first_words(old.words), _first_words(new)
 
     def edits(self, offset: int) -> list[Edit]:
         written = self._write()
@@ -91,9 +94,9 @@ class _Sentence:
 
     def _recase_kept(self, at: int, old: int) -> str:
         surface = self.surfaces[old]
-        if at == self.new_first and old != self.old_first and self._capitalized() and surface.islower():
+        if at in self.new_firsts and old not in self.old_firsts and self._capitalized() and surface.islower():
             return _capitalize(surface)
-        demoted = old == self.old_first and at != self.new_first
+        demoted = old in self.old_firsts and at not in self.new_firsts
         if demoted and self._is_ordinary(old) and not self._shouted() and not self._title_cased():
             return surface[0].lower() + surface[1:]
         return surface
@@ -104,7 +107,8 @@ class _Sentence:
             return written
         place = self.replaces.get(at)
         replaced = "" if place is None or self.old.words[place] in PROTECTED else self.surfaces[place]
-        if self._shouted() or (replaced.isupper() and len(replaced) > 1):
+        is_acronym = _VOWELS.isdisjoint(replaced)  # The capitals of "WTF" are no stress.
+        if self._shouted() or (replaced.isupper() and len(replaced) > 1 and not is_acronym):
             return written.upper()
         if word in self.old.words and not self._is_ordinary(moved := self.old.words.index(word)):
             written = self.surfaces[moved]
@@ -112,11 +116,10 @@ class _Sentence:
             written = _capitalize(written)
         else:
             written = self.lexicon.spellings.get(word, written)
-        opens_sentence = at == self.new_first or self.new[at - 1] in STOPS - {"..."}
         # Of several words that stand for one, only the first takes its capital.
-        leads = place not in (self.old_first, self.replaces.get(at - 1))
+        leads = place not in (*self.old_firsts, self.replaces.get(at - 1))
         stressed = leads and replaced.istitle() and not _is_pronoun_i(replaced.lower())
-        if (opens_sentence and self._capitalized()) or stressed or self._title_cased():
+        if (at in self.new_firsts and self._capitalized()) or stressed or self._title_cased():
             return _capitalize(written)
         return written
 
@@ -125,11 +128,11 @@ class _Sentence:
         surface, word = self.surfaces[old], self.old.words[old]
         if surface.islower():
             return True
-        opens = old == self.old_first and surface[1:] == surface[1:].lower()
+        opens = old in self.old_firsts and surface[1:] == surface[1:].lower()
         return opens and word in self.lexicon.common and not _is_pronoun_i(word)
 
     def _capitalized(self) -> bool:
-        return self.old_first is not None and self.surfaces[self.old_first][0].isupper()
+        return bool(self.old_firsts) and self.surfaces[self.old_firsts[0]][0].isupper()
 
     def _cased_words(self) -> list[str]:
         pairs = zip(self.old.words, self.surfaces, strict=True)
@@ -154,7 +157,7 @@ class _Sentence:
             return " " * (at in accumulate(len(chinese.ungroup([word])) for word in chinese.group(self.new)))
         # Where like replaces like, the old spacing stays, be it a tab, two spaces or none.
         gap = self._old_gap(at)
-        hugs = SPAN in (left, right) and None in self.kept[at - 1 : at + 1]  # As a new word does in "<b>good</b>".
+        hugs = SPAN in (left, right) and (left == right or None in self.kept[at - 1 : at + 1])  # As in "<b>good</b>".
         fuses = _kind(left) == _kind(right) == "word" and not hugs
         if gap is not None and (gap or not fuses):
             return gap
@@ -165,10 +168,12 @@ class _Sentence:
         """The source's white space between words of the same kinds, on one side or the other of this place."""
         left, right, words = self._place(at - 1), self._place(at), self.old.words
         kinds = list(map(_kind, self.new[at - 1 : at + 1]))
-        for old in (right, None if left is None else left + 1) if left != right else ():
-            if old and list(map(_kind, words[old - 1 : old + 1])) == kinds:
-                return self.line.line[self.old.spans[old - 1][1] : self.old.spans[old][0]]
-        return None
+        gaps = [
+            self.line.line[self.old.spans[old - 1][1] : self.old.spans[old][0]]
+            for old in ((right, None if left is None else left + 1) if left != right else ())
+            if old and list(map(_kind, words[old - 1 : old + 1])) == kinds
+        ]
+        return max(gaps, key=lambda gap: "\t" in gap, default=None)
 
     def _place(self, at: int) -> int | None:
         """The old word that new word `at` is, or replaces in kind."""
@@ -182,8 +187,10 @@ def _kind(word: str) -> str:
     return "word" if is_lexical(word) or word in PROTECTED else word
 
 
-def _first_word(words: Words) -> int | None:
-    return next((at for at, word in enumerate(words) if is_lexical(word) or word in PROTECTED), None)
+def _first_words(words: Words) -> list[int]:
+    """The places of the first word, and of each that follows a stop: a quotation may hold several sentences."""
+    places = [at for at, word in enumerate(words) if is_lexical(word) or word in PROTECTED]
+    return places[:1] + [at for at in places[1:] if words[at - 1] in _FULL_STOPS]
 
 
 def _is_pronoun_i(word: str) -> bool:

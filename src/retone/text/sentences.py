@@ -30,6 +30,21 @@ def sentences(line: str, tokens: Tokens) -> list[Tokens]:
     return [tokens.slice(start, end) for start, end in pairwise(sorted(cuts))]
 
 
+def with_lone_words_joined(found: list[Tokens]) -> list[Tokens]:
+    """A sentence of one word, such as "Damn!", may have to go, so it joins the next or else the last."""
+    joined = found[:1]
+    for at, sentence in enumerate(found[1:], 2):
+        if _is_lone(joined[-1]) or (at == len(found) and _is_lone(sentence)):
+            joined[-1] = Tokens(joined[-1].words + sentence.words, joined[-1].spans + sentence.spans)
+        else:
+            joined.append(sentence)
+    return joined
+
+
+def _is_lone(sentence: Tokens) -> bool:
+    return sum(map(is_lexical, sentence.words)) == 1 and len(sentence.words) < 5
+
+
 def clause_ranges(words: Sequence[str], limit: int, spaced: Sequence[bool] = ()) -> list[tuple[int, int]]:
     """Cover a sentence with ranges of at most `limit` words, each cut at the best pause within reach.
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import regex
 
 from retone.text import chinese
+from retone.text.conventions import Conventions
 
 Words = list[str]
 
@@ -34,6 +35,8 @@ _SPAN = "|".join(
         r"\$?\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}",
         r"%(?:\(\w{1,64}\)|\d\$)?[sd]\b",
         r"</?[a-z][^<>]{0,500}>",
+        r"\[(?:\p{Han}{1,4}|/[a-z]{1,8}|[a-z]{1,8}=[^\]\s]{1,500}|(?P<tag>[a-z]{1,8})(?=\].{0,500}?\[/(?P=tag)\]))\]",
+        r"[a-z][a-z\d_-]{0,63}+\.(?:png|jpe?g|gif|pdf|txt|csv|docx?|xlsx?|zip|json|html|exe)\b|c\+\+|[cf]#(?![\w#@$])",
         r"&(?:[a-z]{2,8}|#\d{1,6}|#x[\da-f]{1,5});",
         r"```.{1,2000}?```|``(?! )(?:(?!'').){1,2000}?``|`[^`]{1,2000}`",
     ]
@@ -44,11 +47,12 @@ _CONTRACTION = r"(?: n['’]t| ['’](?:[stdm]|ve|ll|re)| ['’] (?:[stdm]|ve|ll
 _APOSTROPHE = regex.compile(r"[’‘´`]|&(?:apos|#0?39|#x27);", regex.I)
 _ENDING = rf"(?:{_APOSTROPHE.pattern})(?:[stdm]|ve|ll|re)(?![\w`])"
 _UNSEEN = "\u00ad\u200b\u2060"  # A soft hyphen, a space of no width, a joiner.
-_WORD = rf"{_LETTER}+(?:['’*_{_UNSEEN}-]+{_LETTER}+)*(?:{_ENDING}|{_CONTRACTION})?"
+_WORD = rf"{_LETTER}+(?:(?!--)['’*_{_UNSEEN}-]+{_LETTER}+)*(?:{_ENDING}|{_CONTRACTION})?"
 # Most tokens are plain words; trying them first spares the patterns above.
 _PLAIN = r"[a-z]++(?= (?!n?['’])|[,!?]|\.?$|\. )|\p{Han}"
 _MARK = r"``|''|\.{2,}|(?P<mark>[!?。！？，,~～…—-])(?P=mark)*|(?=\S)\X"
 
+_PAUSE = regex.compile(r"\p{Han}\s++\p{Han}")
 _SAME_MARK = {"。": ".", "…": "...", "‘": "'", "’": "'"} | dict.fromkeys(["``", "''", *"“”「」"], '"')
 
 
@@ -89,7 +93,23 @@ def tokenize(text: str, keep: Sequence[str] = ()) -> Tokens:
         for match in matches
     ]
     tokens = Tokens(words, [match.span() for match in matches])
-    return _protect_terms(text, tokens, tuple(keep)) if keep else tokens
+    if keep:
+        tokens = _protect_terms(text, tokens, tuple(keep))
+    if not text.isascii() and _PAUSE.search(text) and not Conventions(text).segmented:
+        tokens = _with_pauses(tokens)
+    return tokens
+
+
+def _with_pauses(tokens: Tokens) -> Tokens:
+    """In Chinese that is not cut into words, a space between two characters is a comma."""
+    found = tokens.slice(0, 1)
+    for word, span in zip(tokens.words[1:], tokens.spans[1:], strict=True):
+        if (end := found.spans[-1][1]) < span[0] and chinese.is_han(found.words[-1]) and chinese.is_han(word):
+            found.words.append(",")
+            found.spans.append((end, span[0]))
+        found.words.append(word)
+        found.spans.append(span)
+    return found
 
 
 @lru_cache(maxsize=16)

@@ -31,7 +31,7 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
     deadline, pairs = time.monotonic() + seconds, dev + spared
     best = replace(START, negation=_negation_worth(pairs), usual_fit=editor.tastes[target].usual_fit)
     if target in editor.watches:  # The climb would leave insults in, and gaps, for the sake of a closer wording.
-        return replace(best, delete=-0.3, write=0.3, style=0.4, fit=0.5)
+        return replace(best, delete=-0.3, write=0.3, style=0.4, fit=0.5, beam=2)
     sources = [Sentence(pair.source, pair.source_style) for pair in pairs]
     styles = np.array([pair.source_style for pair in dev])
     bleu = BLEU(tokenize="none", force=True, references=[[" ".join(pair.rewrite) for pair in pairs]])

@@ -8,7 +8,7 @@ import retone
 from retone.text.disguises import Unmasker
 from retone.text.tokens import tokenize
 
-MARKERS = ["shit", "ass", "good", "god", "bad", "sin", "crap", "dont", "bad-ass"]
+MARKERS = ["shit", "ass", "good", "god", "bad", "sin", "crap", "dont", "badly", "badly-off"]
 UNMASKER = Unmasker(["hello", *MARKERS], MARKERS.__contains__)
 
 
@@ -44,10 +44,10 @@ def test_other_words_and_protected_spans_stay_as_they_are(text):
     assert unmasked(text) == tokenize(text)
 
 
-def test_a_compound_comes_apart_only_if_that_shows_a_marker():
-    text = "Soup-Bad but good-ish, bad-ass no-good dry-rub"
+def test_a_compound_comes_apart_only_if_its_adverb_is_a_marker():
+    text = "Badly-Made, bad-luck fully-cooked badly-off"
     words, spans = UNMASKER.split_compounds(text, tokenize(text))
-    assert " ".join(words) == "soup - bad but good - ish , bad-ass no-good dry-rub"
+    assert " ".join(words) == "badly - made , bad-luck fully-cooked badly-off"
     assert [text[start:end].lower() for start, end in spans] == words
 
 

@@ -33,7 +33,9 @@ def test_only_marks_that_set_text_off_are_hidden(text, shown):
     ("source", "rewrite", "expected"),
     [
         ('it was "cold" today', "it was very hot today", 'it was "very hot" today'),
-        ("it was (kind)", "it was not kind", "it was (not kind)"),
+        ("it was (kind)", "it was not kind", "it was not (kind)"),
+        ("we (all of us) like it", "we all of us don't like it", "we (all of us) don't like it"),
+        ('"good soup"', "not good soup today", '"not good soup today"'),
         ("it was cold (really)", "it was hot really", "it was hot (really)"),
         ("(really) cold soup", "really hot soup", "(really) hot soup"),
         ("it is **damn** slow (damn)", "it is slow", "it is slow"),

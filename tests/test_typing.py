@@ -5,8 +5,7 @@ from functools import cache
 import pytest
 
 import retone
-from retone.methods.edit.grammar.mending import drop_stray_marks
-from retone.text.sentences import sentences, with_lone_words_joined
+from retone.text.punctuation import drop_stray_marks
 from retone.text.tokens import tokenize
 
 load = cache(retone.load)
@@ -17,8 +16,9 @@ load = cache(retone.load)
     [
         ("Bob: Fuck, the server is down.", "Bob: the server is down."),
         ("Shit! The server is down.", "The server is down."),
-        ("The printer is down. Fuck!", "The printer is down."),
-        ("Oh. Fucking printer is down.", "Oh. Printer is down."),
+        ('"It is late. Fucking printer is down."', '"It is late. Printer is down."'),
+        ("Acme Corp. fucking lied to us.", "Acme Corp. lied to us."),
+        ("It broke (damn, that hurt) yesterday.", "It broke (that hurt) yesterday."),
         ("WTF happened to the app?", "What happened to the app?"),
         ("Fucking C++ crashed again.", "C++ crashed again."),
         ("The f**king app crashed.", "The app crashed."),
@@ -36,7 +36,9 @@ def test_swearing_goes_and_leaves_no_damage(source, expected):
         ("sentiment-en", "negative", "{}\n\nBest regards,\nSam", "The food was great."),
         ("sentiment-en", "negative", "{}--we ordered pizza.", "The food was great"),
         ("sentiment-en", "positive", "{}, see bad_login.png", "Terrible app"),
-        ("sentiment-en", "positive", "Service-{}", "terrible"),
+        ("sentiment-en", "positive", "A {}-written book.", "poorly"),
+        ("sentiment-en", "positive", "The slow-motion video is {}.", "terrible"),
+        ("sentiment-zh", "negative", "你好 {}", "东西很好"),
         ("sentiment-en", "positive", "[b]{}[/b]", "The soup was cold."),
         ("sentiment-zh", "negative", "大家好，{}", "这家店很好吃"),
         ("sentiment-zh", "positive", "{}[撇嘴][泪]", "房间很脏"),
@@ -59,6 +61,7 @@ def test_spaces_between_chinese_clauses_work_as_commas(text, to):
     [
         ("bob : damn , go", "bob : , go", "bob : go"),
         ("go , idiot .", "go , .", "go ."),
+        ("( go , idiot )", "( go , )", "( go )"),
         ("damn ! go", "! go", "go"),
         ("go , , damn it", "go , , it", "go , , it"),
     ],
@@ -67,7 +70,10 @@ def test_a_mark_that_a_deletion_strands_is_dropped(source, rewrite, expected):
     assert drop_stray_marks(source.split(), rewrite.split()) == expected.split()
 
 
-def test_a_sentence_of_one_word_joins_a_neighbour():
-    line = "Damn! It is down. We wait. Ugh."
-    joined = with_lone_words_joined(sentences(line, tokenize(line)))
-    assert [line[spans[0][0] : spans[-1][1]] for _, spans in joined] == ["Damn! It is down.", "We wait. Ugh."]
+def test_a_verdict_of_one_word_is_rewritten_apart():
+    assert "Dirty" not in load("sentiment-en").rewrite("Dirty! Nice staff and a great location.", to="positive")
+
+
+@pytest.mark.parametrize("text", ["不 推荐", "质量 不是 很好", "服务 不太 热情", "质量 很 差"])
+def test_short_chinese_that_is_cut_into_words_gets_no_commas(text):
+    assert tokenize(text).words == list(text.replace(" ", ""))

@@ -16,6 +16,7 @@ from retone.text.edits import keeps_protected
 from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
 from retone.text.names import protect_greeting, protect_names
+from retone.text.punctuation import dashes_as_commas, drop_stray_marks
 from retone.text.render import render
 from retone.text.tokens import Tokens, Words, is_lexical
 
@@ -38,6 +39,7 @@ class Model(Rewriter):
         self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
         self.unmasker = Unmasker(self.lexicon.words, self.detector.marks_a_style)
         self.method: Method = methods.module(self.config.method, "transfer").load(folder, settings, device)
+        self.detoxifies = self.method.detoxifies
 
     def __repr__(self) -> str:
         return f"<retone model: {self.config.method}, {self.config.language}, {', '.join(self.styles)}>"
@@ -90,7 +92,7 @@ class Model(Rewriter):
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0
         for proposed, confidence in candidates:
-            words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.reads_as_typed)
+            words = self._completed(piece, proposed)
             if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
@@ -114,7 +116,7 @@ class Model(Rewriter):
     def _prepared(self, line: Conventions, tokens: Tokens) -> Tokens:
         """With markers brought into the open, and what only looks like one protected."""
         if not self.method.reads_as_typed:
-            tokens = self.unmasker.spell_out(line.line, tokens)
+            tokens = dashes_as_commas(line.line, self.unmasker.spell_out(line.line, tokens))
         if not self.method.spares_names:
             return tokens
         tokens = protect_greeting(line.line, tokens)
@@ -125,6 +127,10 @@ class Model(Rewriter):
     def _words(self, piece: Piece) -> Words:
         """What the method is shown."""
         return piece.tokens.words if self.method.reads_as_typed else without_enclosures(piece.line.line, piece.tokens)
+
+    def _completed(self, piece: Piece, proposed: Words) -> Words:
+        words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.reads_as_typed)
+        return words if self.method.reads_as_typed else drop_stray_marks(piece.tokens.words, words)
 
     def _names(self, piece: Piece) -> frozenset[str]:
         """Capitalized words that are neither everyday words nor marks of a style."""

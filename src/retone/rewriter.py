@@ -10,7 +10,7 @@ from retone.errors import RetoneError, unknown
 from retone.options import Options
 from retone.text.conventions import Conventions
 from retone.text.edits import Edit, apply_edits
-from retone.text.sentences import clauses, lines, sentences, with_lone_words_joined
+from retone.text.sentences import clauses, lines, sentences, with_outbursts_joined
 from retone.text.tokens import Tokens, Words, is_lexical, tokenize
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
@@ -49,6 +49,7 @@ class Piece:
 
 class PieceRewriter(Protocol):
     word_limit: int
+    detoxifies: bool
 
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         """Fill in each piece's status, confidence and rewrites."""
@@ -125,8 +126,7 @@ class Rewriter(ABC):
             if len(line) > MAX_LINE:
                 raise RetoneError(f"A line has {len(line):,} characters; the limit is {MAX_LINE:,}. Break it up.")
             conventions = Conventions(line)
-            found = sentences(line, tokenize(line, keep))
-            for sentence in found if conventions.is_chinese else with_lone_words_joined(found):
+            for sentence in with_outbursts_joined(sentences(line, tokenize(line, keep)), self._may_go):
                 if not any(map(is_lexical, sentence.words)):
                     continue
                 if (model := self.model_for(sentence.words)) is None:
@@ -139,6 +139,9 @@ class Rewriter(ABC):
                 pieces += parts
                 queues[model] += parts
         return pieces
+
+    def _may_go(self, sentence: Words) -> bool:
+        return (model := self.model_for(sentence)) is not None and model.detoxifies
 
 
 def _assemble(source: str, pieces: list[Piece]) -> list[Rewrite]:

@@ -91,6 +91,10 @@ class Method(Protocol):
     def reads_as_typed(self) -> bool:
         """If not, it is shown no brackets, quotation marks or bullets, and disguised markers are spelt out for it."""
 
+    @property
+    def detoxifies(self) -> bool:
+        """Whether it has a target that is only the absence of another style, so that words may simply go."""
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""
 

@@ -10,7 +10,8 @@ _LOOSE = regex.compile(r" (?:[.,!?;:]+|n't|'(?:[stdm]|ve|ll|re))(?= |$)")
 _TIGHT = regex.compile(r"\w(?:[,!?;:]+(?= |$)|\.$|'\w)")
 _CONTRACTION = regex.compile(r"(?<=\w)(n't|'(?:[sdm]|ve|ll|re))$")
 _SPACED_HAN = regex.compile(r"\p{Han} [\p{Han}，。！？]")
-_CUT_OFF = regex.compile(r" \p{Han} |\p{Han} [，。！？]")  # Not in a row of short clauses: 好吃 实惠 推荐.
+# What a row of short clauses, such as 好吃 实惠 推荐, lacks: a space after a lone character or a word that leads on.
+_CUT_OFF = regex.compile(r"(?:(?<!\p{Han})\p{Han}|[不没很太是有常较别么]) \p{Han}|\p{Han} [，。！？]")
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _FULL_WIDTH = dict(zip(",.!?;:()", "，。！？；：（）", strict=True)) | {"...": "……"}
 _CLOSERS = frozenset([*",.!?;:)]%", "..."])

@@ -1,4 +1,4 @@
-"""Markers and negations that are typed in an odd way: "baaad", "sh1t", "f**king", "would'nt", "soup-awful"."""
+"""Markers and negations that are typed in an odd way: "baaad", "sh1t", "f**king", "would'nt", "poorly-made"."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ _WORD = re.compile(
     rf"(?<![\w$@])(?:(?P<verb>{_VERB})(?:['’]nt|n[; ]?t)\b|[a-z$]++(?:[\d@!*]++[a-z$]++)*+(?![\w@]))",
     re.IGNORECASE | re.ASCII,
 )
-_COMPOUND, _PART = re.compile(r"[a-z]{3,}(?:-[a-z]{3,})+", re.IGNORECASE | re.ASCII), re.compile(r"-|[^-]+")
+_COMPOUND, _PART = re.compile(r"(?:[a-z]+ly|well)-[a-z]+", re.IGNORECASE | re.ASCII), re.compile(r"-|[^-]+")
 
 
 class Unmasker:
@@ -36,7 +36,7 @@ class Unmasker:
         return Tokens(words, spans)
 
     def split_compounds(self, line: str, tokens: Tokens) -> Tokens:
-        """A sentence with each compound that hides a marker, as "poorly-written" does, in parts."""
+        """A sentence with each compound of a marking adverb in parts. Others, such as "dry-rub", seldom judge."""
         split = Tokens([], [])
         for word, span in zip(*tokens, strict=True):
             if "-" in word and _COMPOUND.fullmatch(line, *span) and self._hides_a_marker(word):
@@ -48,7 +48,7 @@ class Unmasker:
         return split
 
     def _hides_a_marker(self, compound: str) -> bool:
-        return not self.is_marker(compound) and any(map(self.is_marker, compound.split("-")))
+        return not self.is_marker(compound) and self.is_marker(compound.partition("-")[0])
 
     def _meant(self, match: re.Match[str]) -> str | None:
         """A spelling that marks a style itself, as "dont" may, is no disguise."""

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from itertools import chain
 
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, Tokens, Words, is_lexical
@@ -47,14 +46,23 @@ def _restored(old: Words, new: Words, partners: Partners, droppable: bool) -> Pl
     placed: Placed = []
     done = 0
     for start, end, new_start, new_end in edits:
-        # New words stand where the first old one stood. If they replace none, they go inside the marks.
-        replaced = (at for at in range(start, end) if at not in partners)
-        here = next(chain(replaced, (at for at in range(start, end) if partners[at] < at)), end)
+        here = _place_for_words(old, start, end, partners)
         placed += [(old[at], at) for at in range(done, here) if at < start or at in owed]
         placed += [(word, None) for word in new[new_start:new_end]]
         placed += [(old[at], at) for at in range(here, end) if at in owed]
         done = end
     return placed + [(old[at], at) for at in range(done, len(old))]
+
+
+def _place_for_words(old: Words, start: int, end: int, partners: Partners) -> int:
+    """Where an edit's first old word stood. If it had none: outside the marks, unless they hold the sentence's end."""
+    if replaced := [at for at in range(start, end) if at not in partners]:
+        return replaced[0]
+    if not _says_something(old[:start]):
+        return end
+    if not _says_something(old[end:]):
+        return start
+    return next((at for at in range(start, end) if partners[at] > at), end)
 
 
 def _partners(line: str, tokens: Tokens) -> Partners:

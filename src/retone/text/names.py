@@ -12,7 +12,7 @@ _VERBS = frozenset({"is", "are", "was", "were", "has", "have", "had"})
 _STRESSING = DEGREES | {"not"}
 _GREETING = re.compile(
     r"(?:good (?:morning|afternoon|evening)|(?:best|kind|warm) (?:regards|wishes)|(?:大家|你们?|您|早上|下午|晚上)好)"
-    r"(?=\s*(?:[,.!，。！~～]|$)| (?-i:[A-Z]))",
+    r"(?=\s*(?:[,.!，。！~～]|$)| (?-i:[A-Z\u4e00-\u9fff]))",
     re.IGNORECASE,
 )
 

@@ -94,7 +94,7 @@ class _Sentence:
 
     def _recase_kept(self, at: int, old: int) -> str:
         surface = self.surfaces[old]
-        if at in self.new_firsts and old not in self.old_firsts and self._capitalized() and surface.islower():
+        if at in self.new_firsts and old not in self.old_firsts and self._capitalized(old) and surface.islower():
             return _capitalize(surface)
         demoted = old in self.old_firsts and at not in self.new_firsts
         if demoted and self._is_ordinary(old) and not self._shouted() and not self._title_cased():
@@ -131,8 +131,10 @@ class _Sentence:
         opens = old in self.old_firsts and surface[1:] == surface[1:].lower()
         return opens and word in self.lexicon.common and not _is_pronoun_i(word)
 
-    def _capitalized(self) -> bool:
-        return bool(self.old_firsts) and self.surfaces[self.old_firsts[0]][0].isupper()
+    def _capitalized(self, old: int = 0) -> bool:
+        """Whether the sentence that holds this old word opens with a capital. After "Corp." none does."""
+        firsts = self.old_firsts[:1] + [at for at in self.old_firsts if at <= old]
+        return bool(firsts) and self.surfaces[firsts[-1]][0].isupper()
 
     def _cased_words(self) -> list[str]:
         pairs = zip(self.old.words, self.surfaces, strict=True)

@@ -1,7 +1,7 @@
 """Lines, sentences, and the clauses of sentences that are too long to take whole."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -30,19 +30,16 @@ def sentences(line: str, tokens: Tokens) -> list[Tokens]:
     return [tokens.slice(start, end) for start, end in pairwise(sorted(cuts))]
 
 
-def with_lone_words_joined(found: list[Tokens]) -> list[Tokens]:
-    """A sentence of one word, such as "Damn!", may have to go, so it joins the next or else the last."""
+def with_outbursts_joined(found: list[Tokens], may_go: Callable[[Words], bool]) -> list[Tokens]:
+    """No rewrite is empty, so a sentence such as "Damn!" can go only as a part of the next."""
     joined = found[:1]
-    for at, sentence in enumerate(found[1:], 2):
-        if _is_lone(joined[-1]) or (at == len(found) and _is_lone(sentence)):
-            joined[-1] = Tokens(joined[-1].words + sentence.words, joined[-1].spans + sentence.spans)
+    for sentence in found[1:]:
+        words, spans = joined[-1]
+        if words[1:] == ["!"] and may_go(words):
+            joined[-1] = Tokens(words + sentence.words, spans + sentence.spans)
         else:
             joined.append(sentence)
     return joined
-
-
-def _is_lone(sentence: Tokens) -> bool:
-    return sum(map(is_lexical, sentence.words)) == 1 and len(sentence.words) < 5
 
 
 def clause_ranges(words: Sequence[str], limit: int, spaced: Sequence[bool] = ()) -> list[tuple[int, int]]:

@@ -72,6 +72,10 @@ class Writer(ABC):
     def reads_as_typed(self) -> bool:
         return True
 
+    @property
+    def detoxifies(self) -> bool:
+        return False
+
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
         return leads >= MARGIN
 

@@ -5,12 +5,11 @@ import re
 from retone.methods.edit.grammar.chinese import follow_chinese_negation
 from retone.text import chinese
 from retone.text.edits import changes
-from retone.text.sentences import CLAUSE_MARKS, STOPS
+from retone.text.sentences import CLAUSE_MARKS
 from retone.text.tokens import Words
 
 _VOWEL_SOUND = re.compile(r"(?!eu|onc?e\b|u(?:ni(?![nmd])|s[aeu]|t[eio]|r[aeio]|bi))[aeiou]|h(?:our|onest|onou?r|eir)")
 _ARTICLES = frozenset({"a", "an"})
-_MARKS = STOPS | {",", ";", ":"}
 NOT = "n't"
 _REGULAR = ("is", "are", "was", "were", "do", "does", "did", "have", "has", "had", "would", "could", "should", "must")
 _NEGATED = {verb: verb + NOT for verb in _REGULAR} | {"will": "won't", "can": "can't"}
@@ -24,16 +23,7 @@ _AFFIRMED = {"anything": "something", "anyone": "someone", "anybody": "somebody"
 
 
 def mend(source: Words, rewrite: Words) -> Words:
-    return fix_articles(source, drop_stray_marks(source, follow_negation(source, rewrite)))
-
-
-def drop_stray_marks(source: Words, rewrite: Words) -> Words:
-    """Where a deletion brings two marks together, as in "Bob:, go" and "go,.", the comma goes, or else the second."""
-    stray = set()
-    for _, _, at, end in changes(source, rewrite):
-        if at == end < len(rewrite) and rewrite[at] in _MARKS and (at == 0 or rewrite[at - 1] in _MARKS):
-            stray.add(at - 1 if at and rewrite[at - 1] == "," else at)
-    return [word for at, word in enumerate(rewrite) if at not in stray]
+    return fix_articles(source, follow_negation(source, rewrite))
 
 
 def fix_articles(source: Words, rewrite: Words) -> Words:

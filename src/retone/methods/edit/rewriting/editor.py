@@ -65,6 +65,10 @@ class Editor:
         """Only pairs can show that typing carries a style. A detoxifier's pairs change it by chance."""
         return self.calibration is PAIRED
 
+    @property
+    def detoxifies(self) -> bool:
+        return bool(self.watches)
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]

@@ -1,0 +1,31 @@
+"""Pauses, as a method should see them and as a deletion should leave them."""
+
+from retone.text.edits import changes
+from retone.text.sentences import STOPS
+from retone.text.tokens import Tokens, Words
+
+_PAUSES = STOPS | {",", ";", ":"}
+_OPENERS, _CLOSERS = frozenset("([【"), frozenset(")]】")
+
+
+def dashes_as_commas(line: str, tokens: Tokens) -> Tokens:
+    """Corpora have few dashes, and a model takes one for a word to replace. One that stays keeps its look."""
+
+    def is_dash(word: str, start: int, end: int) -> bool:
+        return word == "—" or (word in "-–" and (end - start > 1 or line[start - 1 : end + 1] == f" {word} "))
+
+    words = ["," if is_dash(word, *span) else word for word, span in zip(*tokens, strict=True)]
+    return Tokens(words, tokens.spans)
+
+
+def drop_stray_marks(source: Words, rewrite: Words) -> Words:
+    """Where a deletion brings two marks together, as in "Bob:, go" and "go,.", the comma goes, or else the second."""
+    stray = set()
+    for _, _, at, end in changes(source, rewrite):
+        if at == end < len(rewrite):
+            left, right = rewrite[at - 1] if at else "(", rewrite[at]
+            if left == "," and right in _PAUSES | _CLOSERS:
+                stray.add(at - 1)
+            elif right in _PAUSES and left in _PAUSES | _OPENERS:
+                stray.add(at)
+    return [word for at, word in enumerate(rewrite) if at not in stray]

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 import retone
-from retone.text.punctuation import drop_stray_marks
+from retone.text.punctuation import dashes_as_commas, drop_stray_marks
 from retone.text.tokens import tokenize
 
 load = cache(retone.load)
@@ -19,6 +19,7 @@ load = cache(retone.load)
         ('"It is late. Fucking printer is down."', '"It is late. Printer is down."'),
         ("Acme Corp. fucking lied to us.", "Acme Corp. lied to us."),
         ("It broke (damn, that hurt) yesterday.", "It broke (that hurt) yesterday."),
+        ("The update — damn it — broke my phone.", "The update broke my phone."),
         ("WTF happened to the app?", "What happened to the app?"),
         ("Fucking C++ crashed again.", "C++ crashed again."),
         ("The f**king app crashed.", "The app crashed."),
@@ -68,6 +69,12 @@ def test_spaces_between_chinese_clauses_work_as_commas(text, to):
 )
 def test_a_mark_that_a_deletion_strands_is_dropped(source, rewrite, expected):
     assert drop_stray_marks(source.split(), rewrite.split()) == expected.split()
+
+
+@pytest.mark.parametrize(("markers", "expected"), [("", "a , b , c , d - - e"), ("—", "a — b , c , d - - e")])
+def test_a_dash_is_shown_as_a_comma_unless_it_marks_a_style(markers, expected):
+    line = "a—b--c - d- -e"
+    assert dashes_as_commas(line, tokenize(line), set(markers).__contains__).words == expected.split()
 
 
 def test_a_verdict_of_one_word_is_rewritten_apart():

@@ -10,15 +10,11 @@ from retone.errors import RetoneError
 from retone.methods.base import Candidate, Method, Search, Sentence
 from retone.options import Options
 from retone.rewriter import Piece, Rewriter
-from retone.text.conventions import Conventions
-from retone.text.disguises import Unmasker
 from retone.text.edits import keeps_protected
-from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
-from retone.text.names import protect_greeting, protect_names
-from retone.text.punctuation import dashes_as_commas, drop_stray_marks
+from retone.text.presenter import Presenter
 from retone.text.render import render
-from retone.text.tokens import Tokens, Words, is_lexical
+from retone.text.tokens import Words, is_lexical
 
 LEXICON = "lexicon.json"
 
@@ -37,9 +33,10 @@ class Model(Rewriter):
         if len(self.detector.table.totals) != len(self.styles):
             raise store.damaged(folder, f"the styles in {store.CONFIG} are not those it was trained on")
         self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
-        self.unmasker = Unmasker(self.lexicon.words, self.detector.marks_a_style)
         self.method: Method = methods.module(self.config.method, "transfer").load(folder, settings, device)
         self.detoxifies = self.method.detoxifies
+        manner = self.method.reads_as_typed, self.method.spares_names
+        self.presenter = Presenter(self.lexicon, self.detector.marks_a_style, *manner)
 
     def __repr__(self) -> str:
         return f"<retone model: {self.config.method}, {self.config.language}, {', '.join(self.styles)}>"
@@ -55,8 +52,8 @@ class Model(Rewriter):
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         target = self.style_index(options.to)
         for piece in pieces:
-            piece.tokens = self._prepared(piece.line, piece.tokens)
-        scores = self.detector.log_odds(list(map(self._words, pieces)))
+            piece.tokens = self.presenter.prepared(piece.line, piece.tokens)
+        scores = self.detector.log_odds(list(map(self._shown, pieces)))
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
         if options.source_style is None:
@@ -68,7 +65,7 @@ class Model(Rewriter):
         if not needed:
             return
 
-        sentences = [Sentence(self._words(piece), style, self._names(piece)) for piece, style in needed]
+        sentences = [Sentence(self._shown(p), style, self.presenter.names(p.line, p.tokens)) for p, style in needed]
         floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
         search = Search(options.strength, options.beam, options.alternatives or 1, floor)
         results = self._rated(self.method.transfer(sentences, target, search), target)
@@ -85,14 +82,14 @@ class Model(Rewriter):
         if not pieces:
             return []
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
-        sentences = list(map(Sentence, map(self._words, pieces), rivals.argmax(1).tolist(), strict=True))
+        sentences = list(map(Sentence, map(self._shown, pieces), rivals.argmax(1).tolist(), strict=True))
         needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
         return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
 
     def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
         piece.status, piece.confidence = "failed", 0.0
         for proposed, confidence in candidates:
-            words = self._completed(piece, proposed)
+            words = self.presenter.completed(piece.line, piece.tokens, proposed)
             if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
@@ -113,35 +110,5 @@ class Model(Rewriter):
         odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
         return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
 
-    def _prepared(self, line: Conventions, tokens: Tokens) -> Tokens:
-        """With markers brought into the open, and what only looks like one protected."""
-        if not self.method.reads_as_typed:
-            tokens = dashes_as_commas(line.line, self.unmasker.spell_out(line.line, tokens))
-        if not self.method.spares_names:
-            return tokens
-        tokens = protect_greeting(line.line, tokens)
-        if not line.lower_case:
-            tokens = protect_names(line.line, tokens)
-        return tokens if self.method.reads_as_typed else self.unmasker.split_compounds(line.line, tokens)
-
-    def _words(self, piece: Piece) -> Words:
-        """What the method is shown."""
-        return piece.tokens.words if self.method.reads_as_typed else without_enclosures(piece.line.line, piece.tokens)
-
-    def _completed(self, piece: Piece, proposed: Words) -> Words:
-        words = with_enclosures(piece.line.line, piece.tokens, proposed, droppable=self.method.reads_as_typed)
-        return words if self.method.reads_as_typed else drop_stray_marks(piece.tokens.words, words)
-
-    def _names(self, piece: Piece) -> frozenset[str]:
-        """Capitalized words that are neither everyday words nor marks of a style."""
-        if piece.line.lower_case:
-            return frozenset()
-        text = piece.line.line
-        return frozenset(
-            word
-            for at, (word, (start, end)) in enumerate(zip(*piece.tokens, strict=True))
-            if text[start].isupper()
-            and not text[start:end].isupper()
-            and self.lexicon.may_be_name(word, opens_sentence=at == 0)
-            and not self.detector.marks_a_style(word)
-        )
+    def _shown(self, piece: Piece) -> Words:
+        return self.presenter.shown(piece.line, piece.tokens)

@@ -89,7 +89,7 @@ class Method(Protocol):
 
     @property
     def reads_as_typed(self) -> bool:
-        """If not, it is shown no brackets, quotation marks or bullets, and disguised markers are spelt out for it."""
+        """If not, it is shown plain text: no brackets, quotation marks, bullets or dashes, and no disguised markers."""
 
     @property
     def detoxifies(self) -> bool:

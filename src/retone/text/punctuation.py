@@ -1,5 +1,7 @@
 """Pauses, as a method should see them and as a deletion should leave them."""
 
+from collections.abc import Callable
+
 from retone.text.edits import changes
 from retone.text.sentences import STOPS
 from retone.text.tokens import Tokens, Words
@@ -8,13 +10,13 @@ _PAUSES = STOPS | {",", ";", ":"}
 _OPENERS, _CLOSERS = frozenset("([【"), frozenset(")]】")
 
 
-def dashes_as_commas(line: str, tokens: Tokens) -> Tokens:
-    """Corpora have few dashes, and a model takes one for a word to replace. One that stays keeps its look."""
+def dashes_as_commas(line: str, tokens: Tokens, is_marker: Callable[[str], bool]) -> Tokens:
+    """A model takes a dash for a word to replace, which is right only if it marks a style. Its look stays."""
 
     def is_dash(word: str, start: int, end: int) -> bool:
         return word == "—" or (word in "-–" and (end - start > 1 or line[start - 1 : end + 1] == f" {word} "))
 
-    words = ["," if is_dash(word, *span) else word for word, span in zip(*tokens, strict=True)]
+    words = ["," if is_dash(word, *span) and not is_marker(word) else word for word, span in zip(*tokens, strict=True)]
     return Tokens(words, tokens.spans)
 
 

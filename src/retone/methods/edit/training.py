@@ -17,13 +17,7 @@ from retone.methods.edit.cores import in_batches
 from retone.methods.edit.grammar.mending import split_negations
 from retone.methods.edit.judging.watch import Watch, markers_to_watch
 from retone.methods.edit.learning.examples import scripted
-from retone.methods.edit.learning.imitation import (
-    Imitating,
-    favour_common_words,
-    new_student,
-    to_remember,
-    words_to_write,
-)
+from retone.methods.edit.learning.imitation import Imitating, favour_common_words, new_student, words_to_write
 from retone.methods.edit.learning.phrasebook_training import counts_of, learn_phrasebook
 from retone.methods.edit.learning.tuning import tune
 from retone.methods.edit.rewriting.confidence import spoken_lengths
@@ -156,7 +150,7 @@ class Course:
         torch.manual_seed(self.run.seed)
         study, words = self.study, words_to_write(pairs) or ["."]
         shape = self.settings.width, self.settings.resolved(self.data.language)["glances"]
-        remembered = to_remember(pairs, self.real, study.pieces, words) if self.is_large else []
+        remembered = pairs if self.is_large else []
         self.student = new_student(study.encoder, study.pieces, remembered, words, len(self.styles), *shape, dropout)
         self.editor = Editor(self.student.run, study.pieces, words, study.critic, study.ear, {}, self.watches)
         self.editor.tastes = {at: self.guidance.shift(Taste(usual_fit=self._usual_fit(at))) for at in self.targets}

@@ -1,9 +1,9 @@
 """Teach the student the scripts of some pairs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,7 @@ from retone.methods.base import Search, Sentence, TrainingData
 from retone.methods.edit.learning.examples import Example
 from retone.methods.edit.rewriting.editor import Editor
 from retone.methods.edit.student.encoder import embed_words
-from retone.methods.edit.student.memory import ALONE, Entry, Memory
-from retone.methods.edit.student.network import Reader, Student, Walker
+from retone.methods.edit.student.network import Memory, Reader, Student, Walker
 from retone.methods.edit.student.pieces import Pieces
 from retone.methods.edit.student.script import KEEP, WRITE
 from retone.methods.edit.teaching.lessons import Pair
@@ -26,8 +25,7 @@ from retone.nn.loop import Task
 from retone.text.edits import changes
 from retone.text.tokens import PROTECTED, is_symbol, plain
 
-MAX_WRITTEN = 5_000
-MAX_ALONE, MAX_NEIGHBOURS = 4_000, 8_000  # Entries of the memory.
+MAX_WRITTEN, MAX_REMEMBERED = 5_000, 4_000
 BATCH_WORDS = 800
 ENCODER_PACE = 0.15  # The pretrained layers learn more slowly than the new ones.
 WORD_PACE = 5.0  # Each word's own weights are seldom touched, so they learn faster.
@@ -43,32 +41,17 @@ def words_to_write(pairs: Sequence[Pair]) -> list[str]:
     return words[:MAX_WRITTEN]
 
 
-def to_remember(pairs: Sequence[Pair], real: Sequence[Pair], pieces: Pieces, words: list[str]) -> list[Entry]:
-    """The pieces most often taken out that have no vector for being written, and the neighbours that real pairs edit.
-
-    Made pairs give no neighbours, or the student would learn its teacher's mistakes by heart.
-    """
-
-    def edited(some: Sequence[Pair], margin: int) -> Iterator[list[int]]:
-        spans = (old[max(0, c.start - margin) : c.end + margin] for old, new, *_ in some for c in changes(old, new))
-        return ([piece for word in span for piece in pieces.of_word(word)] for span in spans)
-
-    written = _written_pieces(pieces, words)
-    alone = Counter((ALONE, piece) for span in edited(pairs, 0) for piece in span if piece not in written)
-    together = Counter(chain.from_iterable(map(pairwise, edited(real, 1))))
-    repeated = [entry for entry, count in together.most_common(MAX_NEIGHBOURS) if count > 1]
-    return [entry for entry, _ in alone.most_common(MAX_ALONE)] + repeated
-
-
-def _written_pieces(pieces: Pieces, words: list[str]) -> dict[int, int]:
-    """The action that writes each piece that is a whole word."""
-    return {spelt[0]: action for action, spelt in enumerate(map(pieces.of_word, words), WRITE) if len(spelt) == 1}
+def _to_remember(pairs: Sequence[Pair], pieces: Pieces, writing: Tensor) -> list[int]:
+    """The pieces that the pairs take out most often, of those that have no vector for being written."""
+    taken = (word for old, new, *_ in pairs for c in changes(old, new) for word in old[c.start : c.end])
+    counts = Counter(chain.from_iterable(map(pieces.of_word, taken)))
+    return [piece for piece, _ in counts.most_common() if writing[piece] == KEEP][:MAX_REMEMBERED]
 
 
 def new_student(
     encoder: nn.Module,
     pieces: Pieces,
-    remembered: Sequence[Entry],
+    remembered: Sequence[Pair],
     words: list[str],
     styles: int,
     width: int,
@@ -80,9 +63,10 @@ def new_student(
             module.p = 0.0  # Drawing its masks would take a quarter of the time on a CPU.
     walker = Walker(len(words), width, dropout)
     writing = torch.full((pieces.tokenizer.get_vocab_size(),), KEEP)
-    for piece, action in _written_pieces(pieces, words).items():
-        writing[piece] = action
-    memory = Memory(remembered, len(writing), width)
+    for action, word in enumerate(words, WRITE):
+        if len(spelling := pieces.of_word(word)) == 1:
+            writing[spelling] = action
+    memory = Memory(_to_remember(remembered, pieces, writing), len(writing), width)
     reader = Reader(encoder, walker.actions, writing, memory, styles, glances, dropout)
     with torch.no_grad():
         # Words start where the encoder has them, so that the student can write one that it rarely saw written.

@@ -5,7 +5,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retone.methods.edit.student.memory import Memory
 from retone.methods.edit.student.script import WRITE
 from retone.nn.device import mixed_precision
 
@@ -23,6 +22,19 @@ def _by_words(states: Tensor, firsts: Tensor) -> Tensor:
     at = torch.arange(states.shape[1], device=states.device)
     within = ((at >= firsts[..., None]) & (at < ends[..., None])).to(states.dtype)
     return within / within.sum(-1, keepdim=True).sqrt() @ states
+
+
+class Memory(nn.Module):
+    """A vector of its own for each of some pieces, to learn by heart what becomes of a rare word. Others get zeros."""
+
+    def __init__(self, pieces: list[int], vocabulary: int, width: int) -> None:
+        super().__init__()
+        self.rows = nn.Buffer(torch.zeros(vocabulary, dtype=torch.int64))
+        self.rows[pieces] = torch.arange(1, len(pieces) + 1)
+        self.vectors = nn.Embedding.from_pretrained(torch.zeros(len(pieces) + 1, width), freeze=False, padding_idx=0)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.vectors(self.rows[pieces])
 
 
 class Glance(nn.Module):

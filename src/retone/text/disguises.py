@@ -12,7 +12,7 @@ _DISGUISE = re.compile(r"[013457$@!*]|([a-z])\1\1+", re.IGNORECASE)
 _VERB = "do|does|did|is|are|was|were|has|have|had|ca|wo|would|could|should"
 # A digit counts only between letters: "A55" and "5in" are what they seem.
 _WORD = re.compile(
-    rf"(?<![\w$@])(?:(?P<verb>{_VERB})(?:['’]nt|n[; ]?t)\b|[a-z$]++(?:[\d@!*]++[a-z$]++)*+(?![\w@]))",
+    rf"(?<![\w$@])(?:(?P<verb>{_VERB})(?:['’]nt|n[; ]?t)\b|[a-z$]++(?:[\d@!*]++[a-z$]++){{0,8}}+(?![\w@]))",
     re.IGNORECASE | re.ASCII,
 )
 _COMPOUND, _PART = re.compile(r"(?:[a-z]+ly|well)-[a-z]+", re.IGNORECASE | re.ASCII), re.compile(r"-|[^-]+")
@@ -27,12 +27,11 @@ class Unmasker:
     def spell_out(self, line: str, tokens: Tokens) -> Tokens:
         """A sentence with each disguise as one token for the word that it stands for."""
         words, spans = list(tokens.words), list(tokens.spans)
+        starts, ends = ({span[side]: at for at, span in enumerate(spans)} for side in (0, 1))
         for match in reversed(list(_WORD.finditer(line, spans[0][0], spans[-1][1]))):
-            if not (word := self._meant(match)):
-                continue
-            inside = [at for at, (start, end) in enumerate(spans) if match.start() <= start and end <= match.end()]
-            if inside and words[inside[0]] != SPAN and (spans[inside[0]][0], spans[inside[-1]][1]) == match.span():
-                words[inside[0] : inside[-1] + 1], spans[inside[0] : inside[-1] + 1] = [word], [match.span()]
+            first, last = starts.get(match.start()), ends.get(match.end())
+            if first is not None and last is not None and words[first] != SPAN and (word := self._meant(match)):
+                words[first : last + 1], spans[first : last + 1] = [word], [match.span()]
         return Tokens(words, spans)
 
     def split_compounds(self, line: str, tokens: Tokens) -> Tokens:

@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 import retone
+from retone.text.names import protect_greeting
 from retone.text.punctuation import dashes_as_commas, drop_stray_marks
 from retone.text.tokens import tokenize
 
@@ -75,6 +76,12 @@ def test_a_mark_that_a_deletion_strands_is_dropped(source, rewrite, expected):
 def test_a_dash_is_shown_as_a_comma_unless_it_marks_a_style(markers, expected):
     line = "a—b--c - d- -e"
     assert dashes_as_commas(line, tokenize(line), set(markers).__contains__).words == expected.split()
+
+
+def test_a_kept_term_that_opens_with_a_greeting_stays_whole():
+    line = "Good Morning America is great."
+    tokens = tokenize(line, ["Good Morning America"])
+    assert protect_greeting(line, tokens) == tokens
 
 
 def test_a_verdict_of_one_word_is_rewritten_apart():

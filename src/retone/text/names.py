@@ -21,8 +21,9 @@ def protect_greeting(line: str, tokens: Tokens) -> Tokens:
     """A sentence with the greeting that opens it as a protected span."""
     if not (match := _GREETING.match(line, tokens.spans[0][0])):
         return tokens
-    rest = tokens.slice(sum(start < match.end() for start, _ in tokens.spans), len(tokens.words))
-    return Tokens([SPAN, *rest.words], [match.span(), *rest.spans])
+    words, spans = tokens
+    size = sum(start < match.end() for start, _ in spans)  # The last of these may be a longer term to keep.
+    return Tokens([SPAN, *words[size:]], [(match.start(), spans[size - 1][1]), *spans[size:]])
 
 
 def protect_names(line: str, tokens: Tokens) -> Tokens:

@@ -53,19 +53,24 @@ class Model(Rewriter):
         target = self.style_index(options.to)
         for piece in pieces:
             piece.tokens = self.presenter.prepared(piece.line, piece.tokens)
-        scores = self.detector.log_odds(list(map(self._shown, pieces)))
+        shown = [self.presenter.shown(piece.line, piece.tokens) for piece in pieces]
+        scores = self.detector.log_odds(shown)
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
         if options.source_style is None:
-            styles = self._detect(pieces, scores, target)
+            styles = self._detect(shown, scores, target)
         else:
             source = self.style_index(options.source_style)
             styles = [None if source == target else source] * len(pieces)
-        needed = [(piece, style) for piece, style in zip(pieces, styles, strict=True) if style is not None]
+        needed = [
+            (piece, Sentence(words, style, self.presenter.names(piece.line, piece.tokens)))
+            for piece, words, style in zip(pieces, shown, styles, strict=True)
+            if style is not None
+        ]
         if not needed:
             return
 
-        sentences = [Sentence(self._shown(p), style, self.presenter.names(p.line, p.tokens)) for p, style in needed]
+        sentences = [sentence for _, sentence in needed]
         floor = self.method.min_confidence if options.min_confidence is None else options.min_confidence
         search = Search(options.strength, options.beam, options.alternatives or 1, floor)
         results = self._rated(self.method.transfer(sentences, target, search), target)
@@ -73,16 +78,16 @@ class Model(Rewriter):
             self._choose(piece, candidates, floor, search.alternatives)
         # A long sentence may well have clauses with no style to change.
         left = [at for at, p in enumerate(pieces) if p.status == "failed" and any(part.rewrites for part in p.clauses)]
-        for at, style in zip(left, self._detect([pieces[at] for at in left], scores[left], target), strict=True):
+        for at, style in zip(left, self._detect([shown[at] for at in left], scores[left], target), strict=True):
             if style is None:
                 pieces[at].status = "already"
 
-    def _detect(self, pieces: list[Piece], scores: np.ndarray, target: int) -> list[int | None]:
+    def _detect(self, shown: list[Words], scores: np.ndarray, target: int) -> list[int | None]:
         """Each piece's style, or None where it is in the target style or in none."""
-        if not pieces:
+        if not shown:
             return []
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
-        sentences = list(map(Sentence, map(self._shown, pieces), rivals.argmax(1).tolist(), strict=True))
+        sentences = list(map(Sentence, shown, rivals.argmax(1).tolist(), strict=True))
         needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
         return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
 
@@ -109,6 +114,3 @@ class Model(Rewriter):
             return results
         odds = iter(softmax(self.detector.log_odds(unrated))[:, target].tolist())
         return [[Candidate(c.words, next(odds)) if c.confidence is None else c for c in found] for found in results]
-
-    def _shown(self, piece: Piece) -> Words:
-        return self.presenter.shown(piece.line, piece.tokens)

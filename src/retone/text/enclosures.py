@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from retone.text.edits import changes
-from retone.text.tokens import PROTECTED, Tokens, Words, is_lexical
+from retone.text.tokens import Tokens, Words, is_content
 
 _CLOSERS = dict(zip("([【《『\"'*_", ")]】》』\"'*_", strict=True))
 _MARKS = frozenset([*_CLOSERS, *_CLOSERS.values()])
@@ -94,4 +94,4 @@ def _opens(mark: str, likely: bool) -> bool:
 
 
 def _says_something(words: Words) -> bool:
-    return any(is_lexical(word) or word in PROTECTED for word in words)
+    return any(map(is_content, words))

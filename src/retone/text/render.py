@@ -7,7 +7,7 @@ from retone.text.conventions import QUOTES, Conventions
 from retone.text.edits import Change, Edit, changes
 from retone.text.lexicon import Lexicon
 from retone.text.sentences import STOPS
-from retone.text.tokens import PROTECTED, SPAN, Tokens, Words, is_lexical
+from retone.text.tokens import PROTECTED, SPAN, Tokens, Words, is_content, is_lexical
 
 _FULL_STOPS = STOPS - {"..."}
 _VOWELS = frozenset("AEIOUY*")
@@ -186,12 +186,12 @@ class _Sentence:
 def _kind(word: str) -> str:
     if chinese.is_han(word):
         return "han"
-    return "word" if is_lexical(word) or word in PROTECTED else word
+    return "word" if is_content(word) else word
 
 
 def _first_words(words: Words) -> list[int]:
     """The places of the first word, and of each that follows a stop: a quotation may hold several sentences."""
-    places = [at for at, word in enumerate(words) if is_lexical(word) or word in PROTECTED]
+    places = [at for at, word in enumerate(words) if is_content(word)]
     return places[:1] + [at for at in places[1:] if words[at - 1] in _FULL_STOPS]
 
 

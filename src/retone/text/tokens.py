@@ -136,6 +136,11 @@ def is_lexical(word: str) -> bool:
     return word[:1].isalpha()
 
 
+def is_content(word: str) -> bool:
+    """Whether this says something, as a word or a protected span does."""
+    return is_lexical(word) or word in PROTECTED
+
+
 def is_symbol(word: str) -> bool:
     """Whether this is an emoji or another sign that is neither word nor punctuation."""
     return not word.isascii() and unicodedata.category(word[0])[0] in "SC"

@@ -43,12 +43,12 @@ class Editor:
     @property
     def trusting(self) -> bool:
         """Whether the student met enough real pairs to overrule the critic. An insult that stays is still an insult."""
-        return not self.watches and any(taste.trust >= 0.5 for taste in self.tastes.values())
+        return not self.detoxifies and any(taste.trust >= 0.5 for taste in self.tastes.values())
 
     @property
     def calibration(self) -> Calibration:
         if any(taste.paired for taste in self.tastes.values()):
-            return DETOXIFYING if self.watches else PAIRED
+            return DETOXIFYING if self.detoxifies else PAIRED
         return TRUSTING if self.trusting else USUAL
 
     @property
@@ -58,7 +58,7 @@ class Editor:
     @property
     def spares_names(self) -> bool:
         """Only between opposite styles: an insult in capitals is still an insult."""
-        return self.critic.denied is not None and not self.watches
+        return self.critic.denied is not None and not self.detoxifies
 
     @property
     def reads_as_typed(self) -> bool:

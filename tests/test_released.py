@@ -134,3 +134,9 @@ def test_text_that_is_still_toxic_never_passes_as_cleaned():
         for options in ({}, {"strength": 0.2}, {"beam": 1}):
             result = model.explain(text, to="neutral", **options)
             assert result.status == "failed" or not re.search(r"fuck|shit|asshole|bitch|f\*", result.text.lower())
+
+
+def test_profanity_that_no_rewrite_can_reach_fails():
+    hidden = ['{"msg": "fuck you"}', "I waited 3fucking hours.", "Run `echo shit` first."]
+    results = retone.load("detox-en").explain([*hidden, "See https://x.com/garbage and {name} at 5pm."], to="neutral")
+    assert [result.status for result in results] == ["failed"] * 3 + ["already"]

@@ -64,3 +64,15 @@ def write(folder, texts):
     for name, lines in texts.items():
         (folder / f"{name}.txt").write_text("".join(line + "\n" for line in lines), encoding="utf-8")
     return folder
+
+
+VERBS = "walk talk clean paint watch open visit cook check call fill pull push wash mark test lock pack".split()  # noqa: SIM905
+
+
+def tenses(verbs=VERBS):
+    """Pairs of chat in the present tense and of tidy prose in the past."""
+    parts = [(who, verb, thing) for who in ("we", "i", "you") for verb in verbs for thing in THINGS[:6]]
+    return {
+        "chat": [f"{who} {verb} the {thing}" for who, verb, thing in parts],
+        "prose": [f"{who.title()} {verb}ed the {thing}." for who, verb, thing in parts],
+    }

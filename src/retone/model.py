@@ -1,5 +1,6 @@
 """A trained model: which pieces need rewriting, and which of the method's rewrites are fit to use."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from retone.rewriter import Piece, Rewriter
 from retone.text.edits import keeps_protected
 from retone.text.lexicon import Lexicon
 from retone.text.presenter import Presenter
+from retone.text.punctuation import without_new_stop
 from retone.text.render import render
+from retone.text.tidiness import is_untidy, tidied
 from retone.text.tokens import Words, is_lexical
 
 LEXICON = "lexicon.json"
@@ -34,7 +37,7 @@ class Model(Rewriter):
             raise store.damaged(folder, f"the styles in {store.CONFIG} are not those it was trained on")
         self.lexicon = Lexicon(**store.read_json(folder / LEXICON))
         self.method: Method = methods.module(self.config.method, "transfer").load(folder, settings, device)
-        self.detoxifies = self.method.detoxifies
+        self.detoxifies = bool(self.method.forbidden)
         manner = self.method.reads_as_typed, self.method.spares_names
         self.presenter = Presenter(self.lexicon, self.detector.marks_a_style, *manner)
 
@@ -43,6 +46,9 @@ class Model(Rewriter):
 
     def model_for(self, sentence: Words) -> Model | None:
         return self if self.lexicon.understands(sentence) else None
+
+    def forbids(self, words: Words, style: str) -> bool:
+        return not set(words).isdisjoint(self.method.forbidden.get(self.style_index(style), ()))
 
     def check(self, options: Options) -> None:
         super().check(options)
@@ -58,7 +64,7 @@ class Model(Rewriter):
         for piece, chance in zip(pieces, softmax(scores)[:, target].tolist(), strict=True):
             piece.confidence = chance
         if options.source_style is None:
-            styles = self._detect(shown, scores, target)
+            styles = self._detect(pieces, shown, scores, target)
         else:
             source = self.style_index(options.source_style)
             styles = [None if source == target else source] * len(pieces)
@@ -75,35 +81,42 @@ class Model(Rewriter):
         search = Search(options.strength, options.beam, options.alternatives or 1, floor)
         results = self._rated(self.method.transfer(sentences, target, search), target)
         for (piece, _), candidates in zip(needed, results, strict=True):
-            self._choose(piece, candidates, floor, search.alternatives)
+            self._choose(piece, candidates, search, tidy=self.styles[target] in self.config.tidy)
         # A long sentence may well have clauses with no style to change.
         left = [at for at, p in enumerate(pieces) if p.status == "failed" and any(part.rewrites for part in p.clauses)]
-        for at, style in zip(left, self._detect([shown[at] for at in left], scores[left], target), strict=True):
+        styles = self._detect([pieces[at] for at in left], [shown[at] for at in left], scores[left], target)
+        for at, style in zip(left, styles, strict=True):
             if style is None:
                 pieces[at].status = "already"
 
-    def _detect(self, shown: list[Words], scores: np.ndarray, target: int) -> list[int | None]:
+    def _detect(self, pieces: list[Piece], shown: list[Words], scores: np.ndarray, target: int) -> list[int | None]:
         """Each piece's style, or None where it is in the target style or in none."""
         if not shown:
             return []
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
         sentences = list(map(Sentence, shown, rivals.argmax(1).tolist(), strict=True))
         needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
+        if self.styles[target] in self.config.tidy:
+            needed |= [is_untidy(p.tokens.words, p.tokens.surfaces(p.line.line), self.lexicon, p.opens) for p in pieces]
         return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
 
-    def _choose(self, piece: Piece, candidates: list[Candidate], floor: float, wanted: int) -> None:
+    def _choose(self, piece: Piece, candidates: list[Candidate], search: Search, tidy: bool) -> None:
         piece.status, piece.confidence = "failed", 0.0
+        retype = partial(tidied, lexicon=self.lexicon, opens=piece.opens) if tidy else None
         for proposed, confidence in candidates:
             words = self.presenter.completed(piece.line, piece.tokens, proposed)
-            if len(piece.rewrites) == wanted or (words == piece.tokens.words and not piece.rewrites):
+            words = words if piece.closes else without_new_stop(piece.tokens.words, words)
+            if len(piece.rewrites) == search.alternatives or (
+                words == piece.tokens.words and not (piece.rewrites or tidy)
+            ):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
                 continue
             piece.confidence = max(piece.confidence, confidence)
-            if confidence < floor:
+            if confidence < search.floor:
                 if not piece.rewrites:
                     break  # A higher floor must only ever take rewrites away, not swap them for others.
-            elif edits := render(piece.line, piece.tokens, words, self.lexicon, piece.offset):
+            elif edits := render(piece.line, piece.tokens, words, self.lexicon, piece.offset, retype):
                 piece.status = "rewritten"
                 piece.rewrites.append((edits, confidence))
 

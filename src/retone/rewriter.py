@@ -11,7 +11,7 @@ from retone.options import Options
 from retone.text.conventions import Conventions
 from retone.text.edits import Edit, apply_edits
 from retone.text.sentences import clauses, lines, sentences, with_outbursts_joined
-from retone.text.tokens import Tokens, Words, is_lexical, tokenize
+from retone.text.tokens import Tokens, Words, is_lexical, tokenize, words_in_code
 
 Status = Literal["rewritten", "already", "failed", "unsupported"]
 MAX_LINE = 1_000_000  # In characters.
@@ -46,10 +46,21 @@ class Piece:
     confidence: float = 1.0
     rewrites: list[tuple[list[Edit], float]] = field(default_factory=list)  # With confidences, best first.
 
+    @property
+    def opens(self) -> bool:
+        return not self.clauses or self is self.clauses[0]
+
+    @property
+    def closes(self) -> bool:
+        return not self.clauses or self is self.clauses[-1]
+
 
 class PieceRewriter(Protocol):
     word_limit: int
     detoxifies: bool
+
+    def forbids(self, words: Words, style: str) -> bool:
+        """Whether text in this style can hold none of these words."""
 
     def rewrite_pieces(self, pieces: list[Piece], options: Options) -> None:
         """Fill in each piece's status, confidence and rewrites."""
@@ -114,19 +125,22 @@ class Rewriter(ABC):
 
     def _rewrite_window(self, texts: list[str], options: Options) -> Iterator[list[Rewrite]]:
         queues: dict[PieceRewriter, list[Piece]] = defaultdict(list)
-        documents = [self._split(text, options.keep, queues) for text in texts]
+        documents = [self._split(text, options, queues) for text in texts]
         for model, pieces in queues.items():
             model.rewrite_pieces(pieces, options)
         return map(_assemble, texts, documents, strict=True)
 
-    def _split(self, text: str, keep: Sequence[str], queues: dict[PieceRewriter, list[Piece]]) -> list[Piece]:
+    def _split(self, text: str, options: Options, queues: dict[PieceRewriter, list[Piece]]) -> list[Piece]:
         """A text's pieces. Each also joins the queue of the model that is to rewrite it."""
         pieces = []
         for offset, line in lines(text):
             if len(line) > MAX_LINE:
                 raise RetoneError(f"A line has {len(line):,} characters; the limit is {MAX_LINE:,}. Break it up.")
             conventions = Conventions(line)
-            for sentence in with_outbursts_joined(sentences(line, tokenize(line, keep)), self._may_go):
+            for sentence in with_outbursts_joined(sentences(line, tokenize(line, options.keep)), self._may_go):
+                if self._forbids(words_in_code(line, sentence), options.to):  # No rewrite can reach them.
+                    pieces.append(Piece(conventions, offset, sentence, status="failed", confidence=0.0))
+                    continue
                 if not any(map(is_lexical, sentence.words)):
                     continue
                 if (model := self.model_for(sentence.words)) is None:
@@ -139,6 +153,10 @@ class Rewriter(ABC):
                 pieces += parts
                 queues[model] += parts
         return pieces
+
+    def _forbids(self, words: Words, style: str) -> bool:
+        model = self.model_for(words[:1]) if words else None
+        return model is not None and model.forbids(words, style)
 
     def _may_go(self, sentence: Words) -> bool:
         return (model := self.model_for(sentence)) is not None and model.detoxifies

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from retone.errors import RetoneError
 
-FORMAT_VERSION = 6  # Earlier ones open as they are. Only `edit` models differ, and its `load` allows for that.
+FORMAT_VERSION = 7  # Earlier ones open as they are. Only `edit` models differ, and its `load` allows for that.
 CONFIG = "config.json"
 CARD = "README.md"
 
@@ -21,6 +21,7 @@ class Config(BaseModel):
     settings: dict[str, Any]
     styles: list[str]
     language: str
+    tidy: list[str] = []  # The styles that tidy typing sets apart.
     training: dict[str, Any] = {}  # The data, the seed, the time taken.
     scores: dict[str, float] = {}  # On the dev set.
     checksums: dict[str, int] = {}  # CRC-32 of each file that the model needs.

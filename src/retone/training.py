@@ -22,6 +22,7 @@ from retone.model import LEXICON, Model
 from retone.run import LOCK, Run
 from retone.text.lexicon import Lexicon
 from retone.text.sentences import lines, pieces
+from retone.text.tidiness import tidy_styles
 from retone.text.tokens import Words, is_lexical, tokenize
 
 LEXICON_CHARACTERS = 3_000_000  # For each style.
@@ -59,7 +60,7 @@ def train_model(
         store.write_json(staged / LEXICON, data.lexicon.to_dict())
         scores = trainer.train(data, settings, run, staged)
         fixed = settings.resolved(data.language)
-        config = store.Config(method=method, settings=fixed, styles=data.styles, language=data.language)
+        config = store.Config(method=method, settings=fixed, styles=data.styles, language=data.language, tidy=data.tidy)
         store.write_json(staged / store.CONFIG, config.model_dump())
         scores |= _dev_scores(Model(staged, run.device), data)
         (staged / store.CONFIG).unlink()
@@ -100,7 +101,8 @@ def _alone(folder: Path) -> Iterator[None]:
 
 def prepare(corpus: Corpus, settings: Settings, pairs: Corpus | None = None) -> TrainingData:
     everything = {style: texts + (pairs.train[style] if pairs else []) for style, texts in corpus.train.items()}
-    sample = [line for texts in everything.values() for text in _spread(texts) for _, line in lines(text)]
+    spread = {style: _lines(_spread(texts)) for style, texts in everything.items()}
+    sample = list(chain(*spread.values()))
     lexicon = Lexicon.learn(sample, [tokenize(line) for line in sample])
     if not lexicon.languages:
         raise RetoneError("The corpus is neither English nor Chinese, the two languages that retone supports.")
@@ -113,15 +115,19 @@ def prepare(corpus: Corpus, settings: Settings, pairs: Corpus | None = None) -> 
         if not sentences or not held_out:
             raise RetoneError(f"The {'dev' if sentences else 'training'} examples of {style!r} hold no words.")
     detector = Detector.learn(train.sentences, dev.sentences)
-    return TrainingData(corpus.styles, train, dev, detector, lexicon, corpus.paired)
+    return TrainingData(corpus.styles, train, dev, detector, lexicon, corpus.paired, tidy_styles(spread, lexicon))
 
 
 def _spread(texts: list[str]) -> list[str]:
     return texts[:: sum(map(len, texts)) // LEXICON_CHARACTERS + 1]
 
 
+def _lines(texts: list[str]) -> list[str]:
+    return [line for text in texts for _, line in lines(text)]
+
+
 def _sentences(texts: list[str], limit: int) -> list[Words]:
-    parts = (part for text in texts for _, line in lines(text) for part in pieces(line, tokenize(line), limit))
+    parts = (part for line in _lines(texts) for part in pieces(line, tokenize(line), limit))
     return [words for words in parts if any(map(is_lexical, words))]
 
 

@@ -1,6 +1,6 @@
 """What a method is given, and what it gives back. A method sees sentences as words, and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -51,6 +51,7 @@ class TrainingData:
     detector: Detector
     lexicon: Lexicon
     paired: bool  # Whether the pairs are the whole corpus.
+    tidy: list[str]  # The styles that tidy typing sets apart.
 
     @property
     def language(self) -> str:
@@ -92,8 +93,8 @@ class Method(Protocol):
         """If not, it is shown plain text: no brackets, quotation marks, bullets or dashes, and no disguised markers."""
 
     @property
-    def detoxifies(self) -> bool:
-        """Whether it has a target that is only the absence of another style, so that words may simply go."""
+    def forbidden(self) -> Mapping[int, Collection[str]]:
+        """For each target that is only the absence of another style, as neutral is of toxic: words it never has."""
 
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         """Rewrites of each sentence, the best first."""

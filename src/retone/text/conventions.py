@@ -13,7 +13,7 @@ _SPACED_HAN = regex.compile(r"\p{Han} [\p{Han}，。！？]")
 # What a row of short clauses, such as 好吃 实惠 推荐, lacks: a space after a lone character or a word that leads on.
 _CUT_OFF = regex.compile(r"(?:(?<!\p{Han})\p{Han}|[不没很太是有常较别么]) \p{Han}|\p{Han} [，。！？]")
 _HAN_RUN = regex.compile(r"\p{Han}+")
-_FULL_WIDTH = dict(zip(",.!?;:()", "，。！？；：（）", strict=True)) | {"...": "……"}
+FULL_WIDTH = dict(zip(",.!?;:()", "，。！？；：（）", strict=True)) | {"...": "……"}
 _CLOSERS = frozenset([*",.!?;:)]%", "..."])
 _OPENERS = frozenset("([$")
 QUOTES = frozenset("\"'")
@@ -57,7 +57,7 @@ class Conventions:
     def spell(self, word: str, opens: bool) -> str:
         """A new word or mark as this line would have it. `opens` tells which end of a quotation it is."""
         if self.full_width:
-            return ("“" if opens else "”") if word == '"' else _FULL_WIDTH.get(word, word)
+            return ("“" if opens else "”") if word == '"' else FULL_WIDTH.get(word, word)
         if "'" not in word:
             return word
         if self.pretokenized and not regex.search(r"\w'\w", self.line.replace(" n't", "")):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from retone.text import chinese
+from retone.text import chinese, english
 from retone.text.tokens import Tokens, is_lexical
 
 if TYPE_CHECKING:
@@ -83,11 +83,24 @@ class Lexicon:
         """Words that have a capital only when they open a sentence."""
         return frozenset(self.words[:COMMON_WORDS]).difference(self.spellings)
 
+    def usual_spelling(self, word: str) -> str | None:
+        """With the capitals that it has in the middle of a sentence, or None if that is in doubt."""
+        if word in self.spellings:
+            return self.spellings[word]
+        if len(spellings := english.spellings(word)) == 1:
+            return spellings[0]
+        return word if word in self.common else None
+
+    def may_be_acronym(self, capitals: str) -> bool:
+        return len(capitals) <= 2 or capitals in english.spellings(capitals.lower())
+
     def may_be_name(self, word: str, opens_sentence: bool) -> bool:
-        """Whether a capitalized word may be a name. A corpus with capitals shows which words are not."""
+        """Whether a capitalized word may be a name. A corpus with capitals, or the dictionary, shows what is not."""
         if word in self.common or len(word.partition("'")[0]) < 2:
             return False
-        return word in self.spellings or not (opens_sentence and self.spellings and word in self.known)
+        if word in self.spellings or not opens_sentence:
+            return True
+        return not (self.spellings and word in self.known) and self.usual_spelling(word) != word
 
     def understands(self, sentence: Sequence[str]) -> bool:
         """Whether a sentence is in a language of the corpus."""

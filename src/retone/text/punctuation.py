@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from retone.text.edits import changes
-from retone.text.sentences import STOPS
+from retone.text.sentences import CLAUSE_MARKS, STOPS
 from retone.text.tokens import Tokens, Words
 
 _PAUSES = STOPS | {",", ";", ":"}
@@ -18,6 +18,13 @@ def dashes_as_commas(line: str, tokens: Tokens, is_marker: Callable[[str], bool]
 
     words = ["," if is_dash(word, *span) and not is_marker(word) else word for word, span in zip(*tokens, strict=True)]
     return Tokens(words, tokens.spans)
+
+
+def without_new_stop(clause: Words, rewrite: Words) -> Words:
+    """The rewrite of a clause must not end the sentence that goes on after it."""
+    if clause[-1] in STOPS or STOPS.isdisjoint(rewrite[-1:]):
+        return rewrite
+    return rewrite[:-1] + [mark for mark in clause[-1:] if mark in CLAUSE_MARKS]
 
 
 def drop_stray_marks(source: Words, rewrite: Words) -> Words:

@@ -1,30 +1,37 @@
 """Turn a method's words into edits of the line that they came from, in that line's case and spacing."""
 
+from collections.abc import Callable
 from itertools import accumulate
 
 from retone.text import chinese
+from retone.text.capitals import capitalize, first_words, is_pronoun_i, is_shouted, with_case
 from retone.text.conventions import QUOTES, Conventions
 from retone.text.edits import Change, Edit, changes
 from retone.text.lexicon import Lexicon
-from retone.text.sentences import STOPS
 from retone.text.tokens import PROTECTED, SPAN, Tokens, Words, is_content, is_lexical
 
-_FULL_STOPS = STOPS - {"..."}
 _VOWELS = frozenset("AEIOUY*")
 
 
-def render(line: Conventions, old: Tokens, new: Words, lexicon: Lexicon, offset: int = 0) -> list[Edit]:
+type Retype = Callable[[Words, list[str]], list[str]]  # From words and how they would be typed to how they are.
+
+
+def render(
+    line: Conventions, old: Tokens, new: Words, lexicon: Lexicon, offset: int = 0, retype: Retype | None = None
+) -> list[Edit]:
     """The edits that turn one sentence into `new`, which must keep its protected spans.
 
     `offset` is where the line starts in its document.
     """
-    return _Sentence(line, old, new, lexicon).edits(offset)
+    sentence = _Sentence(line, old, new, lexicon)
+    written = sentence.write()
+    return sentence.edits(retype(new, written) if retype else written, offset)
 
 
 class _Sentence:
     def __init__(self, line: Conventions, old: Tokens, new: Words, lexicon: Lexicon) -> None:
         self.line, self.old, self.new, self.lexicon = line, old, new, lexicon
-        self.surfaces = [line.line[start:end] for start, end in old.spans]
+        self.surfaces = old.surfaces(line.line)
         # An English sentence keeps its own marks and spaces, though its line goes on in Chinese.
         foreign = line.is_chinese and not any(map(chinese.is_han, [*old.words, *new]))
         self.habits = Conventions(line.line[old.spans[0][0] : old.spans[-1][1]]) if foreign else line
@@ -40,10 +47,9 @@ class _Sentence:
                     self.replaces[at] = min(change.start + step, change.end - 1)
             done = change.end
         self.kept += range(done, len(old.words))
-        self.old_firsts, self.new_firsts = _first_words(old.words), _first_words(new)
+        self.old_firsts, self.new_firsts = first_words(old.words), first_words(new)
 
-    def edits(self, offset: int) -> list[Edit]:
-        written = self._write()
+    def edits(self, written: list[str], offset: int) -> list[Edit]:
         text, spans = self.line.line, self.old.spans
         edits = []
         for start, end, new_start, new_end in self._touched(written):
@@ -71,7 +77,7 @@ class _Sentence:
             last = old, new
         return touched
 
-    def _write(self) -> list[str]:
+    def write(self) -> list[str]:
         """Every word of the rewrite as it will stand on the page."""
         protected = (s for word, s in zip(self.old.words, self.surfaces, strict=True) if word in PROTECTED)
         script = self._in_script()
@@ -95,7 +101,7 @@ class _Sentence:
     def _recase_kept(self, at: int, old: int) -> str:
         surface = self.surfaces[old]
         if at in self.new_firsts and old not in self.old_firsts and self._capitalized(old) and surface.islower():
-            return _capitalize(surface)
+            return capitalize(surface)
         demoted = old in self.old_firsts and at not in self.new_firsts
         if demoted and self._is_ordinary(old) and not self._shouted() and not self._title_cased():
             return surface[0].lower() + surface[1:]
@@ -112,15 +118,15 @@ class _Sentence:
             return written.upper()
         if word in self.old.words and not self._is_ordinary(moved := self.old.words.index(word)):
             written = self.surfaces[moved]
-        elif _is_pronoun_i(word):
-            written = _capitalize(written)
+        elif is_pronoun_i(word):
+            written = capitalize(written)
         else:
             written = self.lexicon.spellings.get(word, written)
         # Of several words that stand for one, only the first takes its capital.
         leads = place not in (*self.old_firsts, self.replaces.get(at - 1))
-        stressed = leads and replaced.istitle() and not _is_pronoun_i(replaced.lower())
+        stressed = leads and replaced.istitle() and not is_pronoun_i(replaced.lower())
         if (at in self.new_firsts and self._capitalized()) or stressed or self._title_cased():
-            return _capitalize(written)
+            return capitalize(written)
         return written
 
     def _is_ordinary(self, old: int) -> bool:
@@ -129,22 +135,18 @@ class _Sentence:
         if surface.islower():
             return True
         opens = old in self.old_firsts and surface[1:] == surface[1:].lower()
-        return opens and word in self.lexicon.common and not _is_pronoun_i(word)
+        return opens and self.lexicon.usual_spelling(word) == word and not is_pronoun_i(word)
 
     def _capitalized(self, old: int = 0) -> bool:
         """Whether the sentence that holds this old word opens with a capital. After "Corp." none does."""
         firsts = self.old_firsts[:1] + [at for at in self.old_firsts if at <= old]
         return bool(firsts) and self.surfaces[firsts[-1]][0].isupper()
 
-    def _cased_words(self) -> list[str]:
-        pairs = zip(self.old.words, self.surfaces, strict=True)
-        return [surface for word, surface in pairs if is_lexical(word) and surface.lower() != surface.upper()]
-
     def _shouted(self) -> bool:
-        return self._capitalized() and len(words := self._cased_words()) > 1 and all(map(str.isupper, words))
+        return self._capitalized() and is_shouted(self.old.words, self.surfaces)
 
     def _title_cased(self) -> bool:
-        words = self._cased_words() if self._capitalized() else []
+        words = with_case(self.old.words, self.surfaces) if self._capitalized() else []
         return len(words) > 2 and all(word[0].isupper() for word in words)
 
     def _opens(self, at: int) -> bool:
@@ -187,17 +189,3 @@ def _kind(word: str) -> str:
     if chinese.is_han(word):
         return "han"
     return "word" if is_content(word) else word
-
-
-def _first_words(words: Words) -> list[int]:
-    """The places of the first word, and of each that follows a stop: a quotation may hold several sentences."""
-    places = [at for at, word in enumerate(words) if is_content(word)]
-    return places[:1] + [at for at in places[1:] if words[at - 1] in _FULL_STOPS]
-
-
-def _is_pronoun_i(word: str) -> bool:
-    return word.partition("'")[0].strip() == "i"
-
-
-def _capitalize(word: str) -> str:
-    return word[:1].upper() + word[1:]

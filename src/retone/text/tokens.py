@@ -53,6 +53,7 @@ _PLAIN = r"[a-z]++(?= (?!n?['’])|[,!?]|\.?$|\. )|\p{Han}"
 _MARK = r"``|''|\.{2,}|(?P<mark>[!?。！？，,~～…—-])(?P=mark)*|(?=\S)\X"
 
 _PAUSE = regex.compile(r"\p{Han}\s++\p{Han}")
+_CODE, _LONG_WORD = regex.compile(r"[{`<$]|\w{0,32}\d\w*$"), regex.compile(r"[a-z]{4,}")
 _SAME_MARK = {"。": ".", "…": "...", "‘": "'", "’": "'"} | dict.fromkeys(["``", "''", *"“”「」"], '"')
 
 
@@ -64,6 +65,10 @@ class Tokens(NamedTuple):
 
     def slice(self, start: int, end: int) -> Tokens:
         return Tokens(self.words[start:end], self.spans[start:end])
+
+    def surfaces(self, text: str) -> list[str]:
+        """The words as they are typed."""
+        return [text[start:end] for start, end in self.spans]
 
 
 @lru_cache(maxsize=1)
@@ -129,6 +134,12 @@ def _protect_terms(text: str, tokens: Tokens, terms: tuple[str, ...]) -> Tokens:
             merged.words.append(word if kept.isdisjoint(range(start, end)) else SPAN)
             merged.spans.append((start, end))
     return merged
+
+
+def words_in_code(text: str, tokens: Tokens) -> Words:
+    """The longer words inside protected code, braces, tags and numbers. An address or a name says nothing."""
+    protected = (text[start:end] for word, (start, end) in zip(*tokens, strict=True) if word in PROTECTED)
+    return [word for span in protected if _CODE.match(span) for word in _LONG_WORD.findall(span.lower())]
 
 
 def is_lexical(word: str) -> bool:

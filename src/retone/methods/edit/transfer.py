@@ -12,6 +12,7 @@ from retone.methods.edit.rewriting.editor import Editor
 from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.settings import Settings
 from retone.methods.edit.student import pieces
+from retone.methods.edit.student.endings import Endings
 from retone.methods.edit.student.graphs import OnnxGraphs
 from retone.methods.edit.student.phrasebook import Phrasebook
 from retone.store import read_json, write_json
@@ -27,13 +28,13 @@ def load(folder: Path, settings: Settings, device: str) -> Editor:
         taste.pop("ease", None)  # Up to version 5, it shifted the confidence of a paired model.
     tastes = {int(target): Taste(**defaults | taste) for target, taste in saved["tastes"].items()}
     wordpieces = pieces.Pieces(Tokenizer.from_file(str(folder / pieces.FILE)))
-    watches = {
-        int(target): Watch(markers, wordpieces, saved.get("urges", {}).get(target))
-        for target, markers in saved.get("watched", {}).items()
-    }
+    watches = {int(target): Watch(markers, wordpieces) for target, markers in saved.get("watched", {}).items()}
+    urges = {int(target): urge for target, urge in saved.get("urges", {}).items()}
     critic, words = Critic.load(folder), saved["words"]
     books = {int(target): Phrasebook.load(folder, name, words) for target, name in saved.get("phrasebooks", {}).items()}
-    return Editor(OnnxGraphs(folder), wordpieces, words, critic, ear, tastes, watches, books, saved["commonest"])
+    endings = {int(target): Endings(rules) for target, rules in saved.get("endings", {}).items()}
+    graphs = OnnxGraphs(folder)
+    return Editor(graphs, wordpieces, words, critic, ear, tastes, watches, books, urges, endings, saved["commonest"])
 
 
 def save(editor: Editor, folder: Path) -> None:
@@ -46,9 +47,10 @@ def save(editor: Editor, folder: Path) -> None:
         "words": editor.words,
         "ear": editor.ear is not None,
         "tastes": {target: asdict(taste) for target, taste in editor.tastes.items()},
-        "watched": {target: watch.markers for target, watch in editor.watches.items()},
-        "urges": {target: watch.urge for target, watch in editor.watches.items()},
+        "watched": editor.forbidden,
+        "urges": editor.urges,
         "phrasebooks": {target: book.name for target, book in editor.phrasebooks.items()},
+        "endings": {target: endings.rules for target, endings in editor.endings.items()},
         "commonest": editor.commonest,
     }
     write_json(folder / FILE, saved)

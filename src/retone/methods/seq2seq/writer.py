@@ -73,8 +73,8 @@ class Writer(ABC):
         return True
 
     @property
-    def detoxifies(self) -> bool:
-        return False
+    def forbidden(self) -> dict[int, list[str]]:
+        return {}
 
     def needs_rewriting(self, sentences: Sequence[Sentence], leads: np.ndarray, target: int) -> np.ndarray:
         return leads >= MARGIN

@@ -35,9 +35,8 @@ def markers_to_watch(
 
 
 class Watch:
-    def __init__(self, markers: list[str], pieces: Pieces, urge: float | None = None) -> None:
+    def __init__(self, markers: list[str], pieces: Pieces) -> None:
         self.markers, self.pieces = markers, pieces
-        self.urge = urge  # If the student can be asked whether it would edit a text: the log-odds added for yes.
         self._is_suspect = lru_cache(maxsize=100_000)(self._suspect)
 
     def _suspect(self, word: str) -> bool:

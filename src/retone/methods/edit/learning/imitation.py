@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from retone.methods.base import Search, Sentence, TrainingData
+from retone.methods.edit.learning.blur import Blur
 from retone.methods.edit.learning.examples import Example
 from retone.methods.edit.rewriting.editor import Editor
 from retone.methods.edit.student.encoder import embed_words
@@ -86,10 +87,16 @@ class Imitating(Task):
     network: Student
 
     def __init__(
-        self, student: Student, editor: Editor, train: list[Example], dev: list[Example], data: TrainingData
+        self,
+        student: Student,
+        editor: Editor,
+        train: list[Example],
+        dev: list[Example],
+        data: TrainingData,
+        blur: Blur | None,
     ) -> None:
         self.network, self.editor, self.data = student, editor, data
-        self.train, self.dev = train, dev
+        self.train, self.dev, self.blur = train, dev, blur
         self.lengths = np.array([sum(map(len, map(editor.pieces.of_word, e.source))) + 2 for e in self.train])
 
     def parameter_groups(self) -> list[dict[str, Any]]:
@@ -107,7 +114,11 @@ class Imitating(Task):
         return batches_by_length(self.lengths, int(np.clip(self.lengths.sum() // 50, 200, BATCH_WORDS)), rng)
 
     def loss(self, batch: np.ndarray) -> Tensor:
-        return self._loss([self.train[at] for at in batch]) / BATCH_WORDS * 10
+        examples = [self.train[at] for at in batch]
+        if self.blur:
+            rng = np.random.default_rng(torch.initial_seed())  # Each step has its own, which a resumed run repeats.
+            examples = [self.blur(example, rng) for example in examples]
+        return self._loss(examples) / BATCH_WORDS * 10
 
     def _loss(self, examples: Sequence[Example]) -> Tensor:
         sources, scripts, targets = zip(*examples, strict=True)

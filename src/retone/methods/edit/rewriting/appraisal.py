@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 ENOUGH_MARGIN, RESIDUE = 2.5, 2.0
 # What it costs to fall short of the least margin, and how much more beside a trusted student, where style weighs less.
 SHORTFALL, TRUSTED_SHORTFALL = 1.0, 2.1
-DROPPED = 1.0  # For each word's worth of content. Real pairs drop some by chance, and their student learns to.
 
 
 class Proposal(NamedTuple):
@@ -49,13 +48,13 @@ class Appraiser:
         editor, taste, calibration = self.editor, self.taste, self.editor.calibration
         rows, tally = [item.row for item in found], np.array([item.tally for item in found])
         sources = [self.sentences[row].words for row in rows]
-        rewrites = list(map(editor.written, sources, found, strict=True))
+        rewrites = [editor.written(*both, self.target) for both in zip(sources, found, strict=True)]
         after = self._review(rows, rewrites)
         fit = after.fit - self.before.fit[rows] - slip_cost(sources, rewrites)
         dropped, made_up = drift(editor.critic, sources, rewrites, self.target) if taste.paired else (0.0, 0.0)
 
         scores = tally @ np.array(taste.worth()) + taste.style * self._style(after) + taste.fit * fit.clip(max=2)
-        scores -= DROPPED * dropped
+        scores += taste.drop * dropped
         if taste.negation:
             scores += taste.negation * np.array(list(map(turns_negation, sources, rewrites, strict=True)))
 

@@ -37,6 +37,8 @@ def needs_rewriting(editor: Editor, sentences: Sequence[Sentence], leads: np.nda
     else:  # Topics sway the detector, so here it has only a part of the say.
         signs = in_batches(partial(_signs, editor, target), asked)
         marked[doubtful] = signs + leads[doubtful] / LEADS_IN_A_MARKER > ENOUGH_SIGNS
+        if target in editor.urges:
+            marked[doubtful] |= in_batches(lambda batch: editor.tempted([s.words for s in batch], target), asked)
     return marked
 
 

@@ -16,6 +16,7 @@ from retone.methods.edit.rewriting import attempts, detection
 from retone.methods.edit.rewriting.appraisal import Proposal
 from retone.methods.edit.rewriting.confidence import DETOXIFYING, PAIRED, TRUSTING, USUAL, Calibration
 from retone.methods.edit.rewriting.taste import Taste
+from retone.methods.edit.student.endings import REENDED, Endings
 from retone.methods.edit.student.graphs import Graphs
 from retone.methods.edit.student.phrasebook import Phrasebook
 from retone.methods.edit.student.pieces import Pieces
@@ -38,6 +39,9 @@ class Editor:
     tastes: dict[int, Taste]  # For each target that it learnt.
     watches: dict[int, Watch] = field(default_factory=dict)
     phrasebooks: dict[int, Phrasebook] = field(default_factory=dict)
+    # For each target that the student has learnt to leave alone: the log-odds added when it is asked if it would edit.
+    urges: dict[int, float] = field(default_factory=dict)
+    endings: dict[int, Endings] = field(default_factory=dict)
     commonest: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -69,6 +73,10 @@ class Editor:
     def detoxifies(self) -> bool:
         return bool(self.watches)
 
+    @property
+    def forbidden(self) -> dict[int, list[str]]:
+        return {target: watch.markers for target, watch in self.watches.items()}
+
     def transfer(self, sentences: Sequence[Sentence], target: int, search: Search) -> list[list[Candidate]]:
         if search.strength == 0:
             return [[] for _ in sentences]
@@ -78,7 +86,7 @@ class Editor:
             batch = [sentence._replace(words=split_negations(sentence.words)) for sentence in batch]
             found = [proposals[:wanted] for proposals in self.propose(batch, target, search)]
             passing = (p for proposals in found for p in proposals if p.confidence >= search.floor)
-            unclear = [p.words for p in passing if p.margin < CLEARLY_CLEAN]
+            unclear = [p.words for p in passing if target in self.watches and p.margin < CLEARLY_CLEAN]
             doubted = set(map(tuple, compress(unclear, self.tempted(unclear, target))))
 
             def candidate(proposal: Proposal) -> Candidate:
@@ -99,8 +107,10 @@ class Editor:
         """The distinct proposals for each sentence of a batch, the best first. None where none could pass the floor."""
         return attempts.propose(self, sentences, target, options)
 
-    def written(self, source: Words, found: Found) -> Words:
-        return mend(source, follow(found.script, source, self.words))
+    def written(self, source: Words, found: Found, target: int) -> Words:
+        """A script that needs an ending for which there is no rule gives the source."""
+        words = follow(found.script, source, self.words, self.endings.get(target))
+        return source if REENDED in words else mend(source, words)
 
     def review(self, sentences: list[Words], styles: np.ndarray, target: int, fit_to_source: bool = False) -> Opinion:
         opinion = self.critic.review(sentences, styles, target, fit_to_source)
@@ -109,9 +119,9 @@ class Editor:
     def tempted(self, sentences: list[Words], target: int) -> np.ndarray:
         """Which sentences the student would edit, if it has learnt to leave the target style alone."""
         tempted = np.zeros(len(sentences), bool)
-        if (watch := self.watches.get(target)) and watch.urge is not None and sentences:
+        if target in self.urges and sentences:
             reading = read(self.graphs, self.pieces, [Sentence(words, target) for words in sentences], target)
-            effort = Effort(1, 0.0, Tally(edits=watch.urge))
+            effort = Effort(1, 0.0, Tally(edits=self.urges[target]))
             for found in search(self.graphs, reading, np.arange(len(sentences)), effort):
                 tempted[found.row] = found.tally.edits > 0
         return tempted

@@ -6,6 +6,7 @@ steps off the end. A new word is written just after the deletion of the old word
 
 from collections.abc import Sequence
 
+from retone.methods.edit.student.endings import REENDED, Endings
 from retone.text.tokens import Words
 
 KEEP, DELETE, WRITE = 0, 1, 2  # WRITE + n writes word n.
@@ -29,11 +30,13 @@ def to_script(source: Words, rewrite: Words, owners: list[int], ids: dict[str, i
     return script
 
 
-def follow(script: Sequence[int], source: Words, words: Sequence[str]) -> Words:
+def follow(script: Sequence[int], source: Words, words: Sequence[str], endings: Endings | None = None) -> Words:
+    """REENDED stays in the rewrite where no rule fits the old word."""
     rewrite, at = [], 0
     for action in script[:-1]:
         if action >= WRITE:
-            rewrite.append(words[action - WRITE])
+            word = words[action - WRITE]
+            rewrite.append((endings(source[at - 1]) or word) if word == REENDED and endings and at else word)
             continue
         if action == KEEP:
             rewrite.append(source[at])

@@ -1,7 +1,7 @@
 """Real pairs, from parallel lines."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import accumulate, permutations
 
 from retone.methods.base import Examples
@@ -14,8 +14,8 @@ from retone.text.tokens import Words, is_lexical, tokenize
 ENOUGH_DEV, MOST_SPARED = 4_000, 1 / 3  # Words for each target; a share of the training pairs.
 
 
-def real_pairs(examples: Examples, limit: int) -> list[Pair]:
-    """Parallel lines in every direction, with long ones cut into sentences and clauses."""
+def real_pairs(examples: Examples, limit: int, tidy: Container[int] = ()) -> list[Pair]:
+    """Parallel lines in every direction, with long ones cut into sentences and clauses. `tidy` holds some styles."""
     pairs = []
     tokens = [list(map(tokenize, lines)) for lines in examples.parallel]
     for source, target in permutations(range(len(tokens)), 2):
@@ -23,7 +23,7 @@ def real_pairs(examples: Examples, limit: int) -> list[Pair]:
             parts = [old.words] if len(old.words) <= limit else pieces(line, old, limit)
             cuts = [0, *_aligned(list(accumulate(map(len, parts[:-1]))), old.words, new.words), len(new.words)]
             for part, start, end in zip(parts, cuts, cuts[1:], strict=False):
-                rewrite = _ending_like(part, new.words[start:end])
+                rewrite = new.words[start:end] if target in tidy else _ending_like(part, new.words[start:end])
                 if (
                     part
                     and any(map(is_lexical, rewrite))
@@ -46,7 +46,7 @@ def spare_for_dev(train: list[Pair], dev: list[Pair]) -> tuple[list[Pair], list[
 
 
 def _ending_like(source: Words, rewrite: Words) -> Words:
-    """Whether a line has a final stop is its typist's habit, not its style."""
+    """Unless a style is tidy, whether a line has a final stop is only its typist's habit."""
     if source and rewrite and (source[-1] in STOPS) != (rewrite[-1] in STOPS):
         if rewrite[-1] in STOPS and is_lexical(source[-1]):
             return rewrite[:-1]

@@ -94,7 +94,7 @@ def self_teach(
     reading = read(editor.graphs, editor.pieces, [Sentence(words, source) for words in sentences], target)
     credit = OWN_CREDIT + TRUSTED_CREDIT * editor.tastes[target].trust
     entries = [
-        Entry(found.row, editor.written(sentences[found.row], found), credit * found.tally.likelihood)
+        Entry(found.row, editor.written(sentences[found.row], found, target), credit * found.tally.likelihood)
         for found in search(editor.graphs, reading, np.arange(len(sentences)), OWN_EFFORT)
     ]
     return jury.choose(sentences, entries, source, target, rng)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import retone
 from retone.methods.base import Examples, Search, Sentence
-from retone.methods.edit import cores, training
+from retone.methods.edit import cores
 from retone.methods.edit.grammar.mending import fix_articles, follow_negation, join_negations, split_negations
 from retone.methods.edit.grammar.negation import negations
 from retone.methods.edit.learning.imitation import favour_common_words
@@ -139,7 +139,7 @@ def paired(tmp_path_factory, tiny):
     ornate = ["verily , " + text.replace("the ", "yon ").replace(" was ", " doth seem most ") for text in plain]
     students = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "export", lambda student, folder: (students.append(student), export(student, folder)))
+        patch.setattr(course, "export", lambda student, folder: (students.append(student), export(student, folder)))
         out, settings = (tmp_path_factory.mktemp("paired") / "m", tiny["edit"] | {"epochs": 15, "targets": "ornate"})
         return retone.train({"plain": plain, "ornate": ornate}, out, paired=True, settings=settings), students[0]
 

@@ -20,7 +20,6 @@ from retone.text.tokens import Words
 START = Taste(edit=0.0, delete=-0.8, write=0.7, style=0.3, fit=0.0, least_marker=0.0, beam=4)
 NOISE = 0.8  # A gain of less than this many pairs' worth is no reason to move.
 STEPS = {"write": 0.3, "delete": -0.4, "edit": 0.7, "style": 0.3, "fit": 0.15}
-FEW_STEPS = {name: STEPS[name] for name in ("edit", "style")}
 MAX_STEPS, PASSES = 4, (1, 0.5)  # The second pass takes half steps.
 
 
@@ -34,7 +33,7 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
     if target in editor.watches:  # The climb would leave insults in, and gaps, for the sake of a closer wording.
         return replace(best, delete=-0.3, write=0.3, style=0.4, fit=0.5, beam=2)
     if few:  # A student that knows few words would be pushed to write any, for the sake of the length.
-        best = replace(best, write=0.25, drop=-4.0)
+        best = replace(best, write=0.25, drop=-4.0, few=True)
     sources = [Sentence(pair.source, pair.source_style) for pair in pairs]
     styles = np.array([pair.source_style for pair in dev])
     bleu = BLEU(tokenize="none", force=True, references=[[" ".join(pair.rewrite) for pair in pairs]])
@@ -51,7 +50,7 @@ def tune(editor: Editor, dev: list[Pair], spared: list[Pair], target: int, secon
 
     real = max(in_style([pair.rewrite for pair in pairs]), 0.01)
     best_score = score(best)
-    for size, (name, step) in product(PASSES, (FEW_STEPS if few else STEPS).items()):
+    for size, (name, step) in product(PASSES, STEPS.items()):
         for direction in (size * step, -size * step):
             before = best
             for _ in range(MAX_STEPS):

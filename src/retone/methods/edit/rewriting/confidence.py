@@ -56,6 +56,8 @@ TRUSTING = Calibration(
     floor=0.5,
 )
 PAIRED = Calibration(2.21, Signs(surprise=-1.5, fluency=0.57, margin=0.15, dropped=-1.48, made_up=-1.33))
+# The ear has heard too little of a few pairs to judge how anything sounds.
+FEW_PAIRS = Calibration(5.89, Signs(surprise=-3.57, length=-0.92, margin=0.27, dropped=-0.89))
 # A paired detoxifier's edits are few and small, so what counts is how the text sounds around them.
 DETOXIFYING = Calibration(1.58, Signs(surprise=-2.08, clarity=0.19, smoothness=0.19, dropped=-1.18), floor=0.5)
 

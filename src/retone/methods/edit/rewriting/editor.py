@@ -14,7 +14,7 @@ from retone.methods.edit.judging.ear import Ear
 from retone.methods.edit.judging.watch import Watch
 from retone.methods.edit.rewriting import attempts, detection
 from retone.methods.edit.rewriting.appraisal import Proposal
-from retone.methods.edit.rewriting.confidence import DETOXIFYING, PAIRED, TRUSTING, USUAL, Calibration
+from retone.methods.edit.rewriting.confidence import DETOXIFYING, FEW_PAIRS, PAIRED, TRUSTING, USUAL, Calibration
 from retone.methods.edit.rewriting.taste import Taste
 from retone.methods.edit.student.endings import REENDED, Endings
 from retone.methods.edit.student.graphs import Graphs
@@ -51,6 +51,8 @@ class Editor:
 
     @property
     def calibration(self) -> Calibration:
+        if not self.detoxifies and any(taste.few for taste in self.tastes.values()):
+            return FEW_PAIRS
         if any(taste.paired for taste in self.tastes.values()):
             return DETOXIFYING if self.detoxifies else PAIRED
         return TRUSTING if self.trusting else USUAL
@@ -67,7 +69,7 @@ class Editor:
     @property
     def reads_as_typed(self) -> bool:
         """Only pairs can show that typing carries a style. A detoxifier's pairs change it by chance."""
-        return self.calibration is PAIRED
+        return self.calibration in (PAIRED, FEW_PAIRS)
 
     @property
     def detoxifies(self) -> bool:

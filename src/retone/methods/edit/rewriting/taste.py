@@ -23,6 +23,7 @@ class Taste:
     least_marker: float = 0.1  # A sentence with none this strong has nothing to edit. 0 if edits need none.
     beam: int = 1  # Of the first search.
     trust: float = 0.0  # From 0 to 1, as more real pairs came with an unpaired corpus.
+    few: bool = False  # Whether it was tuned for a student of few pairs.
 
     @property
     def paired(self) -> bool:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import retone
 from retone.methods.base import Examples, Search, Sentence
 from retone.methods.edit import cores
+from retone.methods.edit.courses import course
 from retone.methods.edit.grammar.mending import fix_articles, follow_negation, join_negations, split_negations
 from retone.methods.edit.grammar.negation import negations
 from retone.methods.edit.learning.imitation import favour_common_words

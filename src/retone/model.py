@@ -81,7 +81,7 @@ class Model(Rewriter):
         search = Search(options.strength, options.beam, options.alternatives or 1, floor)
         results = self._rated(self.method.transfer(sentences, target, search), target)
         for (piece, _), candidates in zip(needed, results, strict=True):
-            self._choose(piece, candidates, search, tidy=self.styles[target] in self.config.tidy)
+            self._choose(piece, candidates, search, self._is_tidy(target))
         # A long sentence may well have clauses with no style to change.
         left = [at for at, p in enumerate(pieces) if p.status == "failed" and any(part.rewrites for part in p.clauses)]
         styles = self._detect([pieces[at] for at in left], [shown[at] for at in left], scores[left], target)
@@ -96,9 +96,15 @@ class Model(Rewriter):
         rivals = np.where(np.arange(len(self.styles)) == target, -np.inf, scores)
         sentences = list(map(Sentence, shown, rivals.argmax(1).tolist(), strict=True))
         needed = self.method.needs_rewriting(sentences, rivals.max(1) - scores[:, target], target)
-        if self.styles[target] in self.config.tidy:
-            needed |= [is_untidy(p.tokens.words, p.tokens.surfaces(p.line.line), self.lexicon, p.opens) for p in pieces]
+        if self._is_tidy(target):
+            needed |= list(map(self._needs_tidying, pieces))
         return [sentence.style if need else None for sentence, need in zip(sentences, needed, strict=True)]
+
+    def _is_tidy(self, style: int) -> bool:
+        return self.styles[style] in self.config.tidy
+
+    def _needs_tidying(self, piece: Piece) -> bool:
+        return is_untidy(piece.tokens.words, piece.tokens.surfaces(piece.line.line), self.lexicon, piece.opens)
 
     def _choose(self, piece: Piece, candidates: list[Candidate], search: Search, tidy: bool) -> None:
         piece.status, piece.confidence = "failed", 0.0
@@ -106,9 +112,8 @@ class Model(Rewriter):
         for proposed, confidence in candidates:
             words = self.presenter.completed(piece.line, piece.tokens, proposed)
             words = words if piece.closes else without_new_stop(piece.tokens.words, words)
-            if len(piece.rewrites) == search.alternatives or (
-                words == piece.tokens.words and not (piece.rewrites or tidy)
-            ):
+            unchanged = words == piece.tokens.words and not (tidy and self._needs_tidying(piece))
+            if len(piece.rewrites) == search.alternatives or (unchanged and not piece.rewrites):
                 break  # Enough, or the method's own choice is to change nothing.
             if confidence is None or not any(map(is_lexical, words)) or not keeps_protected(piece.tokens.words, words):
                 continue

@@ -14,9 +14,7 @@ class Taste:
     delete: float = -0.5  # For each word deleted.
     write: float = 0.0  # For each word written.
     negation: float = 0.0  # For gaining or losing a negation.
-    drop: float = (
-        -1.0
-    )  # For each word's worth of content lost. Real pairs lose some by chance, and their student learns to.
+    drop: float = -1.0  # For each word's worth of content lost, which a student learns from real pairs by chance.
     style: float = 6.5  # The weight of the critic's view of the style.
     fit: float = 1.5  # And of its view of the fluency.
     usual_fit: float | None = None  # For each word of real text. Without it, a rewrite is set against its source.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from retone.text.conventions import Conventions
 from retone.text.edits import apply_edits
 from retone.text.lexicon import Lexicon
-from retone.text.punctuation import without_new_stop
+from retone.text.punctuation import with_one_stop, without_new_stop
 from retone.text.render import render
 from retone.text.tidiness import tidied, tidy_styles
 from retone.text.tokens import tokenize
@@ -61,6 +61,11 @@ def test_an_opener_that_the_corpus_lacks_loses_its_capital_only_if_it_is_no_name
     tokens = tokenize(line)
     edits = render(Conventions(line), tokens, ["please", *tokens.words], LEXICON)
     assert apply_edits(line, edits) == f"Please {expected} it."
+
+
+def test_a_sentence_gains_no_second_stop():
+    assert with_one_stop(["go", "!"], ["leave", "!", "."]) == ["leave", "!"]
+    assert with_one_stop(["go", "?", "!"], ["leave", "?", "!"]) == ["leave", "?", "!"]
 
 
 def test_a_clause_does_not_end_its_sentence():

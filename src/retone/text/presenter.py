@@ -7,7 +7,7 @@ from retone.text.disguises import Unmasker
 from retone.text.enclosures import with_enclosures, without_enclosures
 from retone.text.lexicon import Lexicon
 from retone.text.names import protect_greeting, protect_names
-from retone.text.punctuation import dashes_as_commas, drop_stray_marks
+from retone.text.punctuation import dashes_as_commas, drop_stray_marks, with_one_stop
 from retone.text.tokens import Tokens, Words
 
 
@@ -32,7 +32,7 @@ class Presenter:
 
     def completed(self, line: Conventions, tokens: Tokens, answer: Words) -> Words:
         words = with_enclosures(line.line, tokens, answer, droppable=self.as_typed)
-        return words if self.as_typed else drop_stray_marks(tokens.words, words)
+        return with_one_stop(tokens.words, words if self.as_typed else drop_stray_marks(tokens.words, words))
 
     def names(self, line: Conventions, tokens: Tokens) -> frozenset[str]:
         """Capitalized words that are neither everyday words nor marks of a style."""

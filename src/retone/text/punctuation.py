@@ -27,6 +27,12 @@ def without_new_stop(clause: Words, rewrite: Words) -> Words:
     return rewrite[:-1] + [mark for mark in clause[-1:] if mark in CLAUSE_MARKS]
 
 
+def with_one_stop(source: Words, rewrite: Words) -> Words:
+    """A model that has learnt to add a final stop can add it to another, as in "tomorrow!."."""
+    is_doubled = len(rewrite) > 1 and STOPS.issuperset(rewrite[-2:]) and not STOPS.issuperset(source[-2:])
+    return rewrite[:-1] if is_doubled else rewrite
+
+
 def drop_stray_marks(source: Words, rewrite: Words) -> Words:
     """Where a deletion brings two marks together, as in "Bob:, go" and "go,.", the comma goes, or else the second."""
     stray = set()
